@@ -1,0 +1,1 @@
+"""The command line, and what dbt cannot do: purge, report and demo data."""

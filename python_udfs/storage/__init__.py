@@ -1,0 +1,1 @@
+"""The home: where tables live, what each model has left to do, and what expires."""
