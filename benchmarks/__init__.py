@@ -1,0 +1,1 @@
+"""datadiet beside its peers: `make bench`."""

@@ -1,0 +1,57 @@
+"""Time a whole process, and say how it compares."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+PROJECT = Path(__file__).parent.parent
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_gb: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_gb:.1f} GB"
+
+
+@dataclass(frozen=True)
+class Result:
+    work: str
+    cost: Cost
+    peer: str = ""
+    peer_cost: Cost | None = None
+    note: str = ""
+
+    def __str__(self) -> str:
+        peer = ratio = ""
+        if self.peer_cost:
+            peer = f"{self.peer}: {self.peer_cost}"
+            ratio = f"{self.peer_cost.seconds / self.cost.seconds:.1f}x"
+        return f"| {self.work} | {self.cost} | {peer} | {ratio} | {self.note} |"
+
+
+def timed(*command: str | Path, home: Path | None = None, **environment: str) -> Cost:
+    """Wall time and peak memory of a command, which must succeed."""
+    if home:
+        environment["DATADIET_HOME"] = str(home)
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        command, cwd=PROJECT, env=os.environ | environment, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20)
+
+
+def fresh(home: Path) -> Path:
+    shutil.rmtree(home, ignore_errors=True)
+    return home
