@@ -1,0 +1,47 @@
+"""What a cell holds, and how cells are compared and named."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from python_calamine import CellError
+
+Cell = Any  # None, text, number, boolean, date, datetime, time, timedelta or CellError
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the output: `values` as they are or, for a drawn one, those at `picks`."""
+
+    name: str
+    values: Sequence[Cell]
+    picks: Sequence[int] | None = None
+
+    def spread(self, converted: list[Cell]) -> list[Cell]:
+        """One item a row, from one item a value, so that a pool is converted only once."""
+        return converted if self.picks is None else [converted[pick] for pick in self.picks]
+
+
+def is_filled(cell: Cell) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else cell is not None
+
+
+def is_whole(cell: Cell) -> bool:
+    return type(cell) is int or (type(cell) is float and cell.is_integer() and abs(cell) <= 2**53)
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    return "" if cell is None else str(int(cell) if is_whole(cell) else cell)
+
+
+def match_key(cell: Cell) -> str:
+    """Equal for texts that differ only in case, spacing or the way an accent is stored."""
+    return " ".join(unicodedata.normalize("NFKC", as_text(cell)).casefold().split())
+
+
+def letters(column: int) -> str:
+    """A, B, ..., Z, AA for 0, 1, ..., 25, 26."""
+    return "" if column < 0 else letters(column // 26 - 1) + chr(ord("A") + column % 26)
