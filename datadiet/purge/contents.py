@@ -1,0 +1,83 @@
+"""Date a file by what is in it."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+from typing import Any
+
+from datadiet.purge.span import Span, covering
+from datadiet.purge.stamps import parse, scan, stamps_in
+
+FIRST_CHUNK_BYTES = 2**14  # Enough to see that a recent file is recent.
+CHUNK_BYTES = 2**20
+READ_ERRORS = (OSError, EOFError, OverflowError, ValueError, lzma.LZMAError, zlib.error)
+
+
+@dataclass(frozen=True)
+class Contents:
+    span: Span | None
+    is_log: bool = False  # Most lines have a time, and so does the last.
+
+
+def date_contents(path: Path, cutoff: datetime) -> Contents:
+    """Lines need not be in order, so all are read, unless one is later than `cutoff`."""
+    with path.open("rb") as file:
+        magic = file.read(6)
+        file.seek(0)
+        if magic.startswith(b"PAR1"):
+            return Contents(covering(parquet_spans(file)))
+        with unpacked(file, magic) as stream:
+            return date_lines(stream, cutoff)
+
+
+def unpacked(file: io.BufferedReader, magic: bytes) -> Any:
+    if magic.startswith(b"\x1f\x8b"):
+        return gzip.open(file)
+    if magic.startswith(b"BZh"):
+        return bz2.open(file)
+    if magic.startswith(b"\xfd7zXZ"):
+        return lzma.open(file)
+    if magic.startswith(b"\x28\xb5\x2f\xfd"):
+        import pyarrow
+
+        return io.BufferedReader(pyarrow.input_stream(file, compression="zstd"))
+    return file
+
+
+def date_lines(stream: io.BufferedIOBase, cutoff: datetime) -> Contents:
+    span, balance, tail, size = None, 0, b"", FIRST_CHUNK_BYTES
+    while text := stream.read(size) + stream.readline(CHUNK_BYTES):
+        stamps, surplus = scan(text)
+        span = covering([span, *map(parse, stamps)])
+        if span and span.end > cutoff:
+            return Contents(span, is_log=True)
+        balance += surplus
+        tail, size = (tail + text if len(text) < size else text), CHUNK_BYTES
+    # A line that was cut off may have lost its time, so then the one before it may speak.
+    last_lines = tail.rstrip().rsplit(b"\n", 2)[-1 if tail.endswith(b"\n") else -2 :]
+    ends_dated = any(parse(stamp) for line in last_lines for stamp in stamps_in(line))
+    return Contents(span, is_log=balance > 0 and ends_dated)
+
+
+def parquet_spans(file: io.BufferedReader) -> Iterator[Span]:
+    """The latest value of each date or time column, from the file's own statistics."""
+    import pyarrow.parquet
+
+    metadata = pyarrow.parquet.read_metadata(file)
+    for group in map(metadata.row_group, range(metadata.num_row_groups)):
+        for column in map(group.column, range(group.num_columns)):
+            statistics = column.statistics
+            latest = statistics.max if statistics and statistics.has_min_max else None
+            if isinstance(latest, datetime):
+                yield Span.of(latest, latest)
+            elif isinstance(latest, date):
+                start = datetime.combine(latest, time())
+                yield Span.of(start, start + timedelta(days=1))
+            elif isinstance(latest, str) and latest[:4].isdigit():
+                yield from filter(None, map(parse, stamps_in(latest.encode())))

@@ -1,0 +1,63 @@
+"""Refuse a purge that looks like a mistake."""
+
+import os
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+
+from datadiet.purge.span import Span
+from python_udfs.errors import DietError
+
+MIN_DEPTH = 3
+ZONES = ("public", "retained", "private")
+LONGEST_ROTATION_DAYS = 32  # A month, and the part of a day until logrotate runs.
+
+
+def checked_root(path: Path, home: Path) -> Path:
+    """The real folder that `path` names, if it is one that may be purged."""
+    if path.is_symlink():
+        raise DietError(f"{path} is a symbolic link, which purge does not follow. Name the folder.")
+    root = path.resolve()
+    if len(root.parents) < MIN_DEPTH or Path.home().resolve().is_relative_to(root):
+        raise DietError(
+            f"{root} is too shallow to purge. Name a folder at least {MIN_DEPTH} levels deep, "
+            "such as /var/log/nginx, that is not your home folder."
+        )
+    for zone in ((home / name).resolve() for name in ZONES):
+        if root.is_relative_to(zone) or zone.is_relative_to(root):
+            raise zone_error(zone)
+    for folder in (root, *root.parents):
+        check_not_zone(folder)
+    if not (root.is_dir() and os.access(root, os.R_OK | os.X_OK)):
+        raise DietError(f"{path} is not a folder that this user can read.")
+    return root
+
+
+def check_not_zone(folder: Path) -> None:
+    """Knows any datadiet home by its folders, since DATADIET_HOME may be unset or another's."""
+    if folder.name in ZONES:
+        present = {name for name in ZONES if (folder.parent / name).is_dir()}
+        if "retained" in present and len(present) > 1:
+            raise zone_error(folder)
+
+
+def zone_error(zone: Path) -> DietError:
+    return DietError(
+        f"{zone} belongs to a datadiet home, so no path in or above it can be purged: public/ and "
+        "retained/ are kept for ever, and private/ expires by itself."
+    )
+
+
+def excess_days(spans: Sequence[Span], max_days: int) -> int | None:
+    """How many days have data in `spans`, if that is more than a routine run deletes.
+
+    One file is always routine, though it may hold a week or a month.
+    """
+    days: set[int] = set()
+    allowed = max_days
+    for span in set(spans):
+        last = (span.end - timedelta.resolution).toordinal()
+        first = max(min(span.start.toordinal(), last), last + 1 - LONGEST_ROTATION_DAYS)
+        days.update(range(first, last + 1))
+        allowed = max(allowed, last + 1 - first)
+    return len(days) if len(days) > allowed else None

@@ -1,0 +1,94 @@
+"""Decide what may go. A file goes only if it has a date, and every date it has is old."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from datadiet.purge.contents import READ_ERRORS, date_contents
+from datadiet.purge.guards import check_not_zone
+from datadiet.purge.paths import date_path
+from datadiet.purge.span import Span
+
+ROTATED = re.compile(r"([a-z][.-]\d+|\.(old|gz|bz2|xz|zst))$", re.IGNORECASE)
+
+
+class Kept(StrEnum):
+    RECENT = "newer than the cut-off"
+    UNDATED = "cannot be dated"
+    LIVE = "not rotated, so a server may have it open"
+    NOT_INGESTED = "not ingested yet"
+    NOT_A_FILE = "a symbolic link or special file"
+    UNREADABLE = "unreadable or damaged"
+    CHANGED = "changed during the purge"
+
+
+@dataclass(frozen=True)
+class Target:
+    span: Span
+    status: os.stat_result  # From before the file was read.
+
+
+@dataclass
+class Plan:
+    targets: dict[Path, Target] = field(default_factory=dict)
+    kept: dict[Path, Kept] = field(default_factory=dict)
+    old_folders: set[Path] = field(default_factory=set)  # These go once they are empty.
+
+    def spare(self, paths: Iterable[Path], reason: Kept) -> None:
+        for path in paths:
+            if self.targets.pop(path, None):
+                self.kept[path] = reason
+
+
+def make_plan(roots: Iterable[Path], cutoff: datetime) -> Plan:
+    plan = Plan()
+    roots = set(roots)
+    pending = [(root, root) for root in roots if not roots.intersection(root.parents)]
+    while pending:
+        path, root = pending.pop()
+        try:
+            status = path.lstat()
+            if stat.S_ISDIR(status.st_mode):
+                check_not_zone(path)
+                pending += [(child, root) for child in path.iterdir()]
+                plan.old_folders.update(old_folders(path, root, cutoff))
+            elif isinstance(verdict := judge(path, root, status, cutoff), Span):
+                plan.targets[path] = Target(verdict, status)
+            else:
+                plan.kept[path] = verdict
+        except READ_ERRORS:
+            plan.kept[path] = Kept.UNREADABLE
+    plan.old_folders -= roots
+    return plan
+
+
+def judge(path: Path, root: Path, status: os.stat_result, cutoff: datetime) -> Span | Kept:
+    if not stat.S_ISREG(status.st_mode):
+        return Kept.NOT_A_FILE
+    try:
+        named = date_path(path, root)
+    except ValueError:
+        return Kept.UNDATED
+    if named and named.end > cutoff:
+        return Kept.RECENT
+    contents = date_contents(path, cutoff)
+    if contents.span and contents.span.end > cutoff:
+        return Kept.RECENT
+    if contents.span and contents.is_log:
+        return contents.span if named or ROTATED.search(path.name) else Kept.LIVE
+    return named or Kept.UNDATED
+
+
+def old_folders(folder: Path, root: Path, cutoff: datetime) -> list[Path]:
+    """The folder if its period is over, with the year and month above a day as in 2020/01/31."""
+    with suppress(ValueError):
+        if (span := date_path(folder, root)) and span.end <= cutoff:
+            above = [parent for parent in folder.parents[:2] if parent.name.isdigit()]
+            return [path for path in (folder, *above) if path.is_relative_to(root)]
+    return []
