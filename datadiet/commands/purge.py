@@ -1,7 +1,6 @@
 """`datadiet purge`: delete old raw inputs; a dry run unless given its checksum."""
 
 import argparse
-import os
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -12,9 +11,9 @@ from datadiet.purge.guards import checked_root, excess_days
 from datadiet.purge.plan import Kept, Plan, Target, make_plan
 from datadiet.purge.remove import remove_empty_folders, remove_file
 from python_udfs.errors import DietError
-from python_udfs.storage.inputs import not_ingested
+from python_udfs.storage.home import home_path
+from python_udfs.storage.inputs import PATH_SETTINGS, as_list, not_ingested
 
-INPUTS = ("webrequest_path", "events_path", "device_visits_path")
 MAX_AGE_DAYS = 36_500
 
 
@@ -54,11 +53,14 @@ def days(text: str) -> int:
 
 
 def execute(args: argparse.Namespace) -> None:
-    home = Path(os.environ.get("DATADIET_HOME") or "warehouse").resolve()
+    home = home_path()
     roots = sorted({checked_root(path, home) for path in args.path})
     # The home and the inputs decide what counts as ingested, so a scheduler that loses them stops.
     arguments = {"paths": roots, "older_than": args.older_than, "max_days": args.max_days}
-    inputs = {name: args.vars.get(name) for name in INPUTS}
+    inputs = {
+        name: [Path(p).expanduser().absolute() for p in as_list(args.vars.get(name))]
+        for name in PATH_SETTINGS
+    }
     expected = checksum("purge", arguments | inputs | {"home": home})
     confirmed = is_confirmed(args.execute, expected)
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from datadiet.purge.span import Span
 from python_udfs.errors import DietError
+from python_udfs.storage.home import ZONE_MODES
 
 MIN_DEPTH = 3
-ZONES = ("public", "retained", "private")
 LONGEST_ROTATION_DAYS = 32  # A month, and the part of a day until logrotate runs.
 
 
@@ -23,7 +23,7 @@ def checked_root(path: Path, home: Path) -> Path:
             f"{root} is too shallow to purge. Name a folder at least {MIN_DEPTH} levels deep, "
             "such as /var/log/nginx, that is not your home folder."
         )
-    for zone in ((home / name).resolve() for name in ZONES):
+    for zone in ((home / name).resolve() for name in ZONE_MODES):
         if root.is_relative_to(zone) or zone.is_relative_to(root):
             raise zone_error(zone)
     for folder in (root, *root.parents):
@@ -35,8 +35,8 @@ def checked_root(path: Path, home: Path) -> Path:
 
 def check_not_zone(folder: Path) -> None:
     """Knows any datadiet home by its folders, since DATADIET_HOME may be unset or another's."""
-    if folder.name in ZONES:
-        present = {name for name in ZONES if (folder.parent / name).is_dir()}
+    if folder.name in ZONE_MODES:
+        present = {name for name in ZONE_MODES if (folder.parent / name).is_dir()}
         if "retained" in present and len(present) > 1:
             raise zone_error(folder)
 
