@@ -3,6 +3,8 @@ import gzip
 import lzma
 import random
 import re
+import subprocess
+import sys
 import time
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
@@ -297,7 +299,7 @@ def test_an_input_stays_until_a_run_has_read_it(logs, purge):
     grown = put(logs / "access.log.2", aged(102))
     assert "Kept 2 file(s): not ingested yet" in execute(purge, *settings)[1]
 
-    assert main(["run", str(logs)]) == 0
+    subprocess.run([sys.executable, "-m", "datadiet", "run", logs], check=True)
     grown.write_text(aged(102) + aged(101))
     put(logs / "access.log.1", aged(100))
     assert execute(purge)[0] == 0  # The home remembers its inputs.
