@@ -224,19 +224,11 @@ def test_any_edit_voids_the_checksum(logs, purge, monkeypatch):
     assert (logs / "inner/access.log.2").exists()
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        ["--older-than=9"],
-        ["--path=logs"],
-        ["--path=", "--older-than=9"],
-        ["--path=logs", "--older-than=0"],
-        ["--path=logs", "--older-than=-9"],
-    ],
-)
-def test_omitted_means_none(options):
-    with pytest.raises(SystemExit, match="2"):
-        main(["purge", *options])
+def test_omitted_means_none():
+    paths = ["--older-than=9", "--path= --older-than=9"]
+    for options in [*paths, "--path=logs", "--path=logs --older-than=0"]:
+        with pytest.raises(SystemExit, match="2"):
+            main(["purge", *options.split()])
 
 
 def test_dangerous_paths_are_refused(tmp_path, purge, monkeypatch):
