@@ -1,0 +1,31 @@
+"""`datadiet query`: SQL over the marts, for those without a DuckDB client at hand."""
+
+import argparse
+
+import duckdb
+
+from python_udfs.errors import DietError
+from python_udfs.sql import literal
+from python_udfs.storage.home import home_path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sql", help="a query; public and retained marts go by their plain names")
+
+
+def open_marts() -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    for zone in ("public", "retained"):
+        catalog = home_path() / zone / "marts.duckdb"
+        if not catalog.exists():
+            raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
+        db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
+    return db.execute("set search_path = 'public.main,retained.main'; set TimeZone = 'UTC'")
+
+
+def execute(args: argparse.Namespace) -> None:
+    try:
+        if (rows := open_marts().sql(args.sql)) is not None:
+            rows.show(max_rows=1000)
+    except duckdb.Error as error:
+        raise DietError(str(error)) from None

@@ -1,0 +1,32 @@
+"""`datadiet run`: `dbt run`, then what was published and hidden."""
+
+import argparse
+from typing import Any
+
+from datadiet import summary
+from datadiet.project import Dbt, failures, plain
+from python_udfs.errors import DietError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("logs", nargs="*", metavar="LOG", help="file, folder or glob of logs")
+
+
+def show_progress(event: Any) -> None:
+    if event.info.name == "JinjaLogInfo":
+        print(event.info.msg, flush=True)
+    elif event.info.name == "LogModelResult" and event.data.status.endswith(" new"):
+        step = event.data
+        name = step.node_info.node_name
+        print(f"  {step.index:>2}/{step.total}  {name:<34}{step.execution_time:6.1f} s", flush=True)
+
+
+def run(dbt: Dbt) -> None:
+    if failed := failures(dbt.invoke("run", on_event=show_progress)):
+        raise DietError("\n".join(plain(result.message) for result in failed))
+    print(summary.describe())
+
+
+def execute(args: argparse.Namespace) -> None:
+    logs = {"webrequest_path": args.logs} if args.logs else {}
+    run(Dbt(args.vars | logs, args.target))

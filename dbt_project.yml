@@ -1,0 +1,56 @@
+name: datadiet
+version: "0.1.0"
+profile: datadiet
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+flags:
+  send_anonymous_usage_stats: false
+  skip_nodes_if_on_run_start_fails: true
+  require_generic_test_arguments_property: true
+
+quoting: {database: false, schema: false, identifier: false}
+
+on-run-start: "{{ datadiet.open_home() }}"
+on-run-end: "{{ datadiet.close_home() }}"
+
+# docs/settings.md describes each one.
+vars:
+  webrequest_format: combined
+  site: generic
+  release_delay_hours: 1
+  min_ips: 3
+  min_pages: 5
+  max_ip_share: 0.8
+  min_page_ips: 10
+  ip_user_agent_threshold: 10
+  ip_request_threshold: 1000
+  retention_days: 90
+
+# A project that installs this one as a package has its own profile, and gets only the macros.
+models:
+  datadiet:
+    +enabled: &standalone "{{ (target.profile_name == 'datadiet') | as_bool }}"
+    +materialized: stored
+    staging:
+      +meta: {zone: private}
+    intermediate:
+      +meta: {zone: private}
+    marts:
+      +access: public
+
+seeds:
+  datadiet:
+    +enabled: *standalone
+
+sources:
+  datadiet:
+    +enabled: *standalone
+
+exposures:
+  datadiet:
+    +enabled: *standalone
+
+data_tests:
+  datadiet:
+    +enabled: *standalone
+    +store_failures: false

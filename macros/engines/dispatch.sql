@@ -1,0 +1,51 @@
+{#- Everything that the engines spell differently. Each engine has one file beside this. -#}
+
+{% macro literal(text) %}
+    {%- do return(adapter.dispatch('literal', 'datadiet')(text | string)) -%}
+{% endmacro %}
+
+{% macro matches(text, pattern) %}
+    {%- do return(adapter.dispatch('matches', 'datadiet')(text, datadiet.literal(pattern))) -%}
+{% endmacro %}
+
+{% macro replace_all(text, pattern, replacement) %}
+    {%- do return(adapter.dispatch('replace_all', 'datadiet')(
+        text, datadiet.literal(pattern), datadiet.literal(replacement)
+    )) -%}
+{% endmacro %}
+
+{% macro regex_fields(text, pattern, names) %}
+    {%- do return(adapter.dispatch('regex_fields', 'datadiet')(text, datadiet.literal(pattern), names)) -%}
+{% endmacro %}
+
+{% macro json_fields(text, structure) %}
+    {%- do return(adapter.dispatch('json_fields', 'datadiet')(text, structure)) -%}
+{% endmacro %}
+
+{% macro list_item(list, position) %}
+    {%- do return(adapter.dispatch('list_item', 'datadiet')(list, position)) -%}
+{% endmacro %}
+
+{% macro hash_key(columns) %}
+    {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns | join(', '))) -%}
+{% endmacro %}
+
+{% macro parse_time(text, spelling) %}
+    {%- do return(adapter.dispatch('parse_time', 'datadiet')(text, spelling)) -%}
+{% endmacro %}
+
+{% macro hours_since_1970(moment) %}
+    {%- do return(adapter.dispatch('hours_since_1970', 'datadiet')(moment)) -%}
+{% endmacro %}
+
+{% macro hex_to_int(digits) %}
+    {%- do return(adapter.dispatch('hex_to_int', 'datadiet')(digits)) -%}
+{% endmacro %}
+
+{% macro one_bit(position) %}
+    {%- do return(adapter.dispatch('one_bit', 'datadiet')(position)) -%}
+{% endmacro %}
+
+{% macro write_parquet(rows, folder, layout) %}
+    {%- do return(adapter.dispatch('write_parquet', 'datadiet')(rows, folder | string, layout)) -%}
+{% endmacro %}

@@ -1,0 +1,79 @@
+{% macro duckdb__literal(text) -%}
+    '{{ text | replace("'", "''") }}'
+{%- endmacro %}
+
+{% macro duckdb__matches(text, pattern) -%}
+    regexp_matches({{ text }}, {{ pattern }})
+{%- endmacro %}
+
+{% macro duckdb__replace_all(text, pattern, replacement) -%}
+    regexp_replace({{ text }}, {{ pattern }}, {{ replacement }}, 'g')
+{%- endmacro %}
+
+{% macro duckdb__regex_fields(text, pattern, names) -%}
+    regexp_extract({{ text }}, {{ pattern }}, {{ names }})
+{%- endmacro %}
+
+{% macro duckdb__json_fields(text, structure) -%}
+    try(json_transform({{ text }}, '{{ tojson(structure) }}'))
+{%- endmacro %}
+
+{% macro duckdb__list_item(list, position) -%}
+    {{ list }}[{{ position }}]
+{%- endmacro %}
+
+{% macro duckdb__hash_key(columns) -%}
+    cast(hash({{ columns }}) >> 1 as bigint)
+{%- endmacro %}
+
+{% macro duckdb__parse_time(text, spelling) -%}
+    {%- if spelling == 'log' -%}
+        make_timestamp(epoch_us(try_strptime({{ text }}, '%d/%b/%Y:%H:%M:%S %z')))
+    {%- elif spelling == 'cookie' -%}
+        try_strptime({{ text }}, '%d-%b-%Y')
+    {%- elif spelling == 'seconds' -%}
+        try(make_timestamp(cast(floor(try_cast({{ text }} as double)) as bigint) * 1000000))
+    {%- else -%}
+        case
+            when ends_with({{ text }}, 'Z') then try_cast({{ text }} as timestamp)
+            else try(make_timestamp(epoch_us(try_cast({{ text }} as timestamptz))))
+        end
+    {%- endif -%}
+{%- endmacro %}
+
+{% macro duckdb__hours_since_1970(moment) -%}
+    cast(epoch_us({{ moment }}) // 3600000000 as int)
+{%- endmacro %}
+
+{% macro duckdb__hex_to_int(digits) -%}
+    cast('0x' || {{ digits }} as bigint)
+{%- endmacro %}
+
+{% macro duckdb__one_bit(position) -%}
+    (cast(1 as bigint) << ({{ position }}))
+{%- endmacro %}
+
+{% macro duckdb__write_parquet(rows, folder, layout) -%}
+    copy (
+        select
+            * {{ 'exclude (period_start)' if layout.drops_period }}
+            {%- if layout.period %},
+            coalesce({{ hours_since_1970(layout.period) }}, -1) as period_key
+            {%- endif %}
+        from {{ rows }}
+    ) to {{ literal(folder) }} (
+        format parquet,
+        {{ 'partition_by (period_key)' if layout.period else 'per_thread_output' }},
+        {%- if layout.order %}
+        order_by ({{ layout.order | join(', ') }}),
+        {%- endif %}
+        compression {{ layout.compression }},
+        write_bloom_filter false
+    )
+{%- endmacro %}
+
+{% macro duckdb__stage_python_rows(build) -%}
+def materialize(rows, session):
+    session.register("python_rows", rows)
+    session.execute({{ tojson(write_parquet('python_rows', build.stage, build.layout)) }})
+{%- endmacro %}

@@ -1,0 +1,37 @@
+{#- One row for each value of a side, with the bits of each field: -log2(its views / its parent's). -#}
+{% macro side_with_bits(side, pageviews) %}
+    {%- set fields = hideable_fields(side) %}
+    {%- set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) + fields | list %}
+    select
+        *,
+        {%- for field, (hierarchy, depth) in fields.items() if field != 'country_code' %}
+        {%- set path = ['period_start'] %}
+        {%- for other, (its_hierarchy, its_depth) in fields.items() %}
+            {%- if its_hierarchy == hierarchy and its_depth < depth %}{% do path.append(other) %}{% endif %}
+        {%- endfor %}
+        log2(
+            sum(view_count) over (partition by {{ path | join(', ') }})
+            / sum(view_count) over (partition by {{ (path + [field]) | join(', ') }})
+        ) as {{ field }}_bits,
+        {%- endfor %}
+        {{ side_key(side) }} as {{ side }}_key
+    from (
+        select {{ columns | join(', ') }}, count(*) as view_count
+        from {{ pageviews }}
+        group by all
+    ) as side_values
+{% endmacro %}
+
+
+{#-
+    What a pattern costs one side, in whole thousandths of a bit so that every engine breaks ties
+    alike. Continent and country count double: analysts miss them most.
+-#}
+{% macro cost_of_hiding(side) -%}
+    cast(round(1000 * (
+        {%- for field, (hierarchy, depth) in hideable_fields(side).items() if field != 'country_code' %}
+        {{ '+' if not loop.first }} if({{ hierarchy }}_depth < {{ depth }}, {{ field }}_bits, 0)
+        {{- ' * 2' if field in ('continent', 'country') }}
+        {%- endfor %}
+    )) as bigint)
+{%- endmacro %}

@@ -1,0 +1,58 @@
+{#- The fields of a fingerprint bucket. A hierarchy is hidden from the right. -#}
+{% macro fixed_fields() %}
+    {% do return(['project', 'language_variant', 'access_method', 'agent_type']) %}
+{% endmacro %}
+
+
+{#- Each field that may be hidden: its hierarchy, and how deep a pattern must go to show it. -#}
+{% macro hideable_fields(side=none) %}
+    {% set place = {
+        'continent': ('geography', 1),
+        'country': ('geography', 2),
+        'country_code': ('geography', 2),
+        'subdivision': ('geography', 3),
+        'city': ('geography', 4),
+    } %}
+    {% set client = {
+        'os_family': ('os', 1),
+        'os_major': ('os', 2),
+        'os_minor': ('os', 3),
+        'browser_family': ('browser', 1),
+        'browser_major': ('browser', 2),
+        'device_family': ('device', 1),
+        'app_version': ('app', 1),
+        'zero_carrier': ('carrier', 1),
+    } %}
+    {% do return({'place': place, 'client': client}.get(side) or dict(place, **client)) %}
+{% endmacro %}
+
+
+{#- The fields that come from the geo database and the user agent. -#}
+{% macro looked_up_fields() %}
+    {% do return(hideable_fields() | reject('eq', 'zero_carrier') | list) %}
+{% endmacro %}
+
+
+{% macro missing_value(field) %}
+    {%- do return('Unknown' if field in hideable_fields('place') else '-') -%}
+{% endmacro %}
+
+
+{#- A field as a row of `generalization_patterns` shows it. -#}
+{% macro shown(field) -%}
+    {%- set hierarchy, depth = hideable_fields()[field] -%}
+    if({{ hierarchy }}_depth >= {{ depth }}, {{ field }}, 'Redacted')
+{%- endmacro %}
+
+
+{#-
+    A bucket has two sides: its place, with the fields that are never hidden, and its client.
+    Each has few distinct values, so strings are handled there and buckets are pairs of keys.
+-#}
+{% macro side_key(side, generalized=false) %}
+    {% set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) %}
+    {% for field in hideable_fields(side) %}
+        {% do columns.append(shown(field) if generalized else field) %}
+    {% endfor %}
+    {% do return(hash_key(columns)) %}
+{% endmacro %}

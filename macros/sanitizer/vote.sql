@@ -1,0 +1,115 @@
+{#- The buckets that the first `rounds` rounds placed. -#}
+{% macro placed_in_rounds(rounds) %}
+    {%- for round in range(1, rounds + 1) %}
+    select * from {{ ref('int_round_' ~ round) }}
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+{% endmacro %}
+
+
+{#-
+    One round of voting: the unsafe buckets that it places, each with its merged bucket.
+
+    1. Guess which merged buckets would be safe if all who fit them came.
+    2. Each bucket votes for the one that costs it least. Those of earlier rounds stand too.
+    3. Count exactly who did come, and place the voters whose merged bucket is safe.
+-#}
+{% macro vote(round) %}
+    {%- set options %}
+        select
+            waiting.*,
+            client_options.pattern,
+            {{ hash_key(['place_options.shown_key', 'client_options.shown_key']) }} as bucket_key,
+            (place_options.cost + client_options.cost) * 1000 + client_options.pattern as preference
+        from waiting
+        inner join client_options on waiting.client_key = client_options.client_key
+        inner join place_options
+            on
+                waiting.place_key = place_options.place_key
+                and client_options.geography_depth = place_options.geography_depth
+    {%- endset %}
+
+    with patterns as (
+        select * from {{ ref('generalization_patterns') }}
+        where {{ round }} between first_round and last_round
+    ),
+
+    placed as (
+        {%- if round > 1 %}
+        {{ placed_in_rounds(round - 1) }}
+        {%- else %}
+        select cast(null as bigint) as fingerprint_key, cast(null as bigint) as bucket_key where false
+        {%- endif %}
+    ),
+
+    waiting as (
+        select * from {{ ref('int_unsafe_buckets') }} as unsafe
+        anti join placed using (fingerprint_key)
+    ),
+
+    place_options as (
+        select
+            place_key,
+            geography_depth,
+            {{ side_key('place', generalized=true) }} as shown_key,
+            {{ cost_of_hiding('place') }} as cost
+        from (select * from {{ ref('int_places') }} as places semi join waiting using (place_key)) as places
+        cross join (select distinct geography_depth from patterns) as depths
+    ),
+
+    client_options as (
+        select
+            client_key,
+            pattern,
+            geography_depth,
+            {{ side_key('client', generalized=true) }} as shown_key,
+            {{ cost_of_hiding('client') }} as cost
+        from (select * from {{ ref('int_clients') }} as clients semi join waiting using (client_key)) as clients
+        cross join patterns
+    ),
+
+    {#- Readers of different buckets rarely share an IP, but often a page: hence the sketch. It has
+        63 bits, so beyond 20 pages it proves no more and the sum decides. #}
+    promising as (
+        select bucket_key
+        from ({{ options }}) as options
+        group by bucket_key
+        having
+            {{ is_safe('sum(ip_count)', 'sum(page_count)', 'max(top_ip_views)', 'sum(view_count)') }}
+            and bit_count(bit_or(page_sketch)) >= least({{ var('min_pages') }}, 20)
+        union all
+        select bucket_key from placed
+    ),
+
+    votes as (
+        select
+            fingerprint_key,
+            min_by(bucket_key, preference) as bucket_key,
+            cast(min(preference) % 1000 as int) as pattern
+        from ({{ options }}) as options
+        semi join promising using (bucket_key)
+        group by fingerprint_key
+    ),
+
+    members as (
+        select fingerprint_key, bucket_key from votes
+        union all
+        select fingerprint_key, bucket_key from placed semi join votes using (bucket_key)
+    ),
+
+    member_views as (
+        select bucket_key, ip_key, page_key, view_count
+        from {{ ref('int_unsafe_views') }} as unsafe_views
+        inner join members using (fingerprint_key)
+    ),
+
+    safe as (
+        select bucket_key
+        from ({{ bucket_counts('member_views', ['bucket_key']) }}) as counts
+        where {{ is_safe('ip_count', 'page_count', 'top_ip_views', 'view_count') }}
+    )
+
+    select fingerprint_key, bucket_key, pattern
+    from votes
+    semi join safe using (bucket_key)
+{% endmacro %}

@@ -1,0 +1,69 @@
+{#- Count the staged rows of each file, stop on bad input, and keep only rows not yet stored. -#}
+{% macro drop_copies(build) %}
+    {% set survey %}
+        select
+            coalesce({{ hours_since_1970(build.layout.period) }}, -1) as period_key,
+            source_id,
+            {%- for name, check in model.config.meta.get('checks', {}).items() %}
+            count(*) filter (where {{ check.where }}) as {{ name }},
+            {%- endfor %}
+            count(*) as row_count
+        from {{ this }}
+        group by all
+    {% endset %}
+    {% set counts = [] %}
+    {% for row in run_query(call_python('narrow', [survey], on=build)) %}
+        {% do counts.append(row.dict()) %}
+    {% endfor %}
+    {% do call_python('survey', [counts], on=build) %}
+
+    {% if build.contested %}
+        {% set rows = call_python('contested_rows', on=build) %}
+        {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, model.columns | list) %}
+        {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
+    {% endif %}
+{% endmacro %}
+
+
+{#-
+    Equal rows in one file are separate, and equal rows in different files are copies. So a row
+    belongs in the table as often as any one file has it. It is known by the digest of its line
+    or, where it was never a line, by all its values.
+-#}
+{% macro rows_not_yet_stored(staged, stored, columns) %}
+    {% set values = columns | reject('in', ['batch', 'source_id', 'line_id']) | list %}
+    {% set row_key %}
+        case when line_id is null then {{ hash_key(values) }} else {{ hash_key(['line_id']) }} end
+    {% endset %}
+    (
+        with counts as (
+            select row_key, source_id, count(*) as copies
+            from (
+                select {{ row_key }} as row_key, source_id from {{ staged }}
+                union all
+                select {{ row_key }} as row_key, -1 as source_id from {{ stored }}
+            ) as all_rows
+            group by row_key, source_id
+        ),
+
+        shared as (
+            select row_key, max(copies) - sum(if(source_id = -1, copies, 0)) as lacking
+            from counts
+            group by row_key
+            having count(*) > 1
+        )
+
+        select {{ columns | join(', ') }}
+        from (select *, {{ row_key }} as row_key from {{ staged }}) as staged
+        anti join shared using (row_key)
+        union all
+        select {{ columns | join(', ') }}
+        from (
+            select *, row_number() over (partition by row_key order by source_id) as occurrence
+            from (select *, {{ row_key }} as row_key from {{ staged }}) as staged
+            inner join shared using (row_key)
+            where lacking > 0
+        ) as numbered
+        where occurrence <= lacking
+    )
+{% endmacro %}

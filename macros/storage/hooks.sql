@@ -1,0 +1,36 @@
+{% macro open_home() %}
+    {% if datadiet.uses_home() %}
+        {% if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') %}
+            {% do exceptions.raise_compiler_error(
+                '--empty and --sample are refused: they would release part of a period for good.'
+            ) %}
+        {% endif %}
+        {% set given = dict(invocation_args_dict.get('vars') or {}) %}
+        {% for name in call_python('setting_names') %}
+            {% do given.update({name: var(name, none)}) %}
+        {% endfor %}
+        {% do given.update(release_period=release_period()) %}
+        {% do call_python('open', [flags.WHICH, given, graph.nodes]) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro close_home() %}
+    {% if datadiet.uses_home() %}
+        {% for note in call_python('close') %}
+            {% do log(note, info=true) %}
+        {% endfor %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro uses_home() %}
+    {% do return(
+        execute and target.profile_name == 'datadiet' and flags.WHICH in ('run', 'build', 'retry', 'test')
+    ) %}
+{% endmacro %}
+
+
+{% macro release_period() %}
+    {% do return(var('release_period', none) or ('hour' if var('site') == 'wikimedia' else 'day')) %}
+{% endmacro %}

@@ -1,0 +1,126 @@
+models:
+  - name: int_released_buckets
+    description: >
+      One row for each published bucket of a release, with its published values.
+    config:
+      meta: {storage: companion, feeds: int_released_views}
+    data_tests:
+      - hidden_with_parent:
+          name: released_parents_hide_their_children
+          arguments:
+            hierarchies:
+              - [continent, country, subdivision, city]
+              - [country, country_code]
+              - [os_family, os_major, os_minor]
+              - [browser_family, browser_major]
+      - unique:
+          name: a_bucket_has_one_set_of_values
+          arguments:
+            column_name: (release, bucket_key)
+    columns:
+      - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
+      - &release
+        name: release
+        data_type: int
+        description: "The release's number: that of the last load it covers."
+      - &bucket_key {name: bucket_key, data_type: bigint, description: "Names the bucket as published."}
+      - &project {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
+      - {name: access_method, data_type: string, description: '{{ doc("access_method") }}'}
+      - &agent_type {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
+      - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
+      - {name: country, data_type: string, description: '{{ doc("country") }}'}
+      - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
+      - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
+      - {name: city, data_type: string, description: '{{ doc("city") }}'}
+      - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
+      - {name: os_major, data_type: string, description: '{{ doc("os_major") }}'}
+      - {name: os_minor, data_type: string, description: '{{ doc("os_minor") }}'}
+      - {name: browser_family, data_type: string, description: '{{ doc("browser_family") }}'}
+      - {name: browser_major, data_type: string, description: '{{ doc("browser_major") }}'}
+      - {name: device_family, data_type: string, description: '{{ doc("device_family") }}'}
+      - {name: app_version, data_type: string, description: '{{ doc("app_version") }}'}
+      - {name: zero_carrier, data_type: string, description: '{{ doc("zero_carrier") }}'}
+
+  - name: int_released_loss
+    description: >
+      One row for each release and field, with what was hidden.
+    config:
+      meta: {storage: companion, feeds: int_released_views}
+    columns:
+      - *period_start
+      - {name: field, data_type: string, description: "A field that may be hidden."}
+      - {name: view_count, data_type: bigint, description: '{{ doc("view_count") }}'}
+      - name: hidden_view_count
+        data_type: bigint
+        description: "Views that lost the field, withheld ones included."
+      - {name: microbits, data_type: bigint, description: "Millionths of a bit that the field carried."}
+      - name: microbits_lost
+        data_type: bigint
+        description: "Millionths of a bit that were hidden."
+
+  - name: int_popular_pages
+    description: >
+      One row for each page that `min_page_ips` IPs other than spiders viewed.
+    config:
+      meta: {storage: scratch, feeds: int_released_views}
+    columns:
+      - *period_start
+      - *project
+      - {name: page_title, data_type: string, description: '{{ doc("page_title") }}'}
+
+  - name: int_released_views
+    description: >
+      The release, and the traffic area's commit point: one row for each pageview of a closed
+      period. The gate recounts every threshold from these rows.
+    config:
+      meta: {storage: release, follows: stg_webrequests}
+    data_tests:
+      - min_distinct_per_bucket:
+          name: buckets_have_min_ips
+          arguments:
+            column_name: ip
+            bucket: [release, bucket_key]
+            among: outcome = 'published'
+            at_least: "{{ var('min_ips') }}"
+            recorded_in: min_ips
+      - min_distinct_per_bucket:
+          name: buckets_have_min_pages
+          arguments:
+            column_name: page
+            bucket: [release, bucket_key]
+            among: outcome = 'published'
+            at_least: "{{ var('min_pages') }}"
+            recorded_in: min_pages
+      - max_share_per_bucket:
+          name: no_ip_dominates_a_bucket
+          arguments:
+            column_name: ip
+            bucket: [release, bucket_key]
+            among: outcome = 'published'
+            at_most: "{{ var('max_ip_share') }}"
+            recorded_in: max_ip_share
+      - titles_are_common:
+          name: titles_have_min_page_ips
+    columns:
+      - *period_start
+      - *release
+      - {name: outcome, data_type: string, description: "`published`, `withheld` or `wrong_ip`."}
+      - *bucket_key
+      - *project
+      - *agent_type
+      - name: ip
+        data_type: string
+        description: "An IPv4 address, an IPv6 /64 or a host name."
+        config: {meta: {kind: personal}}
+      - name: page
+        data_type: string
+        description: "The page's title before any is hidden."
+        config: {meta: {kind: personal}}
+      - {name: shows_title, data_type: boolean, description: "Whether the title is published."}
+      - {name: site, data_type: string, description: "The setting at the time of release."}
+      - {name: min_ips, data_type: int, description: "The setting at the time of release."}
+      - {name: min_pages, data_type: int, description: "The setting at the time of release."}
+      - {name: max_ip_share, data_type: double, description: "The setting at the time of release."}
+      - {name: min_page_ips, data_type: int, description: "The setting at the time of release."}
+      - {name: public_pages, data_type: string, description: "The setting at the time of release."}

@@ -1,0 +1,10 @@
+"""Each distinct IP of a load, located. Without a geo database there are no rows."""
+
+from typing import Any
+
+from python_udfs.lookups import locate_ips
+
+
+def model(dbt: Any, session: Any) -> Any:
+    dbt.config(materialized="stored")
+    return locate_ips(dbt.ref("stg_webrequests"))

@@ -1,0 +1,10 @@
+"""Each distinct user agent of a load, parsed."""
+
+from typing import Any
+
+from python_udfs.lookups import parse_user_agents
+
+
+def model(dbt: Any, session: Any) -> Any:
+    dbt.config(materialized="stored")
+    return parse_user_agents(dbt.ref("stg_webrequests"), dbt.ref("bot_words"))

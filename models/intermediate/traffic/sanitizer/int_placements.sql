@@ -1,0 +1,18 @@
+-- One row for each fingerprint bucket that is published, with the pattern and the bucket it is
+-- published under. A bucket that is missing here is withheld.
+with merged as (
+
+    {{ placed_in_rounds(6) }}
+
+)
+
+select
+    fingerprint_key,
+    buckets.place_key,
+    buckets.client_key,
+    buckets.view_count,
+    coalesce(merged.bucket_key, fingerprint_key) as bucket_key,
+    coalesce(merged.pattern, 0) as pattern
+from {{ ref('int_fingerprint_buckets') }} as buckets
+left join merged using (fingerprint_key)
+where buckets.is_safe or merged.pattern is not null

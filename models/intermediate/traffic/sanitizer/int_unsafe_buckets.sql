@@ -1,0 +1,22 @@
+-- One row for each bucket that must merge, with a sketch of its pages: one bit for each.
+with sketches as (
+
+    select
+        fingerprint_key,
+        bit_or({{ one_bit('page_key % 63') }}) as page_sketch
+    from {{ ref('int_unsafe_views') }}
+    group by fingerprint_key
+
+)
+
+select
+    fingerprint_key,
+    buckets.place_key,
+    buckets.client_key,
+    buckets.ip_count,
+    buckets.page_count,
+    buckets.top_ip_views,
+    buckets.view_count,
+    sketches.page_sketch
+from {{ ref('int_fingerprint_buckets') }} as buckets
+inner join sketches using (fingerprint_key)

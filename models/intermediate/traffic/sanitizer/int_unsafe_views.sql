@@ -1,0 +1,23 @@
+-- The views of unsafe buckets, by IP and page. A page's key is the same on every engine, since
+-- the votes depend on a sketch of it.
+with views as (
+
+    select * from {{ ref('int_reader_views') }}
+
+),
+
+unsafe as (
+
+    select fingerprint_key from {{ ref('int_fingerprint_buckets') }}
+    where not is_safe
+
+)
+
+select
+    fingerprint_key,
+    {{ hash_key(['ip']) }} as ip_key,
+    {{ hex_to_int('substr(md5(page_title), 1, 15)') }} as page_key,
+    count(*) as view_count
+from views
+semi join unsafe using (fingerprint_key)
+group by all

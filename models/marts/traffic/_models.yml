@@ -1,0 +1,167 @@
+models:
+  - name: pageviews_sanitized
+    description: >
+      One row for each period, published bucket and page title. Every bucket has at least
+      `min_ips` IPs and `min_pages` pages, and no IP made more than `max_ip_share` of its views. A
+      hidden value reads `Redacted`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: int_released_views, threshold: min_ips}
+    data_tests:
+      - hidden_with_parent:
+          name: hidden_parents_hide_their_children
+          arguments:
+            hierarchies:
+              - [continent, country, subdivision, city]
+              - [country, country_code]
+              - [os_family, os_major, os_minor]
+              - [browser_family, browser_major]
+      - equals_private_rows:
+          name: pageviews_equal_their_private_rows
+          arguments:
+            held_in: ref('int_released_views')
+            private_rows: >
+              select buckets.*, if(shows_title, page, 'Redacted') as page_title, 1 as view_count
+              from {{ ref('int_released_views') }} as views
+              left join {{ ref('int_released_buckets') }} as buckets using (release, bucket_key)
+              where outcome = 'published'
+            measures: [view_count]
+            columns: [
+              period_start, project, language_variant, access_method, agent_type, continent,
+              country, country_code, subdivision, city, os_family, os_major, os_minor,
+              browser_family, browser_major, device_family, app_version, zero_carrier, page_title,
+            ]
+    columns:
+      - name: period_start
+        data_type: timestamp
+        description: '{{ doc("period_start") }}'
+        config: {meta: {kind: dimension}}
+      - &project
+        name: project
+        data_type: string
+        description: '{{ doc("project") }}'
+        config: {meta: {kind: dimension}}
+      - name: language_variant
+        data_type: string
+        description: '{{ doc("language_variant") }}'
+        config: {meta: {kind: dimension}}
+      - &access_method
+        name: access_method
+        data_type: string
+        description: '{{ doc("access_method") }}'
+        config: {meta: {kind: dimension}}
+      - &agent_type
+        name: agent_type
+        data_type: string
+        description: '{{ doc("agent_type") }}'
+        config: {meta: {kind: dimension}}
+      - &continent
+        name: continent
+        data_type: string
+        description: '{{ doc("continent") }}'
+        config: {meta: {kind: dimension}}
+      - &country
+        name: country
+        data_type: string
+        description: '{{ doc("country") }}'
+        config: {meta: {kind: dimension}}
+      - &country_code
+        name: country_code
+        data_type: string
+        description: '{{ doc("country_code") }}'
+        config: {meta: {kind: dimension}}
+      - name: subdivision
+        data_type: string
+        description: '{{ doc("subdivision") }}'
+        config: {meta: {kind: dimension}}
+      - {name: city, data_type: string, description: '{{ doc("city") }}', config: {meta: {kind: dimension}}}
+      - &os_family
+        name: os_family
+        data_type: string
+        description: '{{ doc("os_family") }}'
+        config: {meta: {kind: dimension}}
+      - name: os_major
+        data_type: string
+        description: '{{ doc("os_major") }}'
+        config: {meta: {kind: dimension}}
+      - name: os_minor
+        data_type: string
+        description: '{{ doc("os_minor") }}'
+        config: {meta: {kind: dimension}}
+      - &browser_family
+        name: browser_family
+        data_type: string
+        description: '{{ doc("browser_family") }}'
+        config: {meta: {kind: dimension}}
+      - &browser_major
+        name: browser_major
+        data_type: string
+        description: '{{ doc("browser_major") }}'
+        config: {meta: {kind: dimension}}
+      - name: device_family
+        data_type: string
+        description: '{{ doc("device_family") }}'
+        config: {meta: {kind: dimension}}
+      - name: app_version
+        data_type: string
+        description: '{{ doc("app_version") }}'
+        config: {meta: {kind: dimension}}
+      - name: zero_carrier
+        data_type: string
+        description: '{{ doc("zero_carrier") }}'
+        config: {meta: {kind: dimension}}
+      - &page_title
+        name: page_title
+        data_type: string
+        description: '{{ doc("page_title") }}'
+        config: {meta: {kind: dimension}}
+      - &view_count
+        name: view_count
+        data_type: bigint
+        description: '{{ doc("view_count") }}'
+        config: {meta: {kind: measure}}
+
+  - name: pageviews_by_page_daily
+    description: >
+      Views by day and page: a sum over `pageviews_sanitized`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+    columns:
+      - &day {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: dimension}}}
+      - *project
+      - *agent_type
+      - *page_title
+      - *view_count
+
+  - name: pageviews_by_country_daily
+    description: >
+      Views by day and country: a sum over `pageviews_sanitized`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+    columns:
+      - *day
+      - *project
+      - *agent_type
+      - *access_method
+      - *continent
+      - *country
+      - *country_code
+      - *view_count
+
+  - name: pageviews_by_browser_daily
+    description: >
+      Views by day, system and browser: a sum over `pageviews_sanitized`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+    columns:
+      - *day
+      - *project
+      - *agent_type
+      - *access_method
+      - *os_family
+      - *browser_family
+      - *browser_major
+      - *view_count

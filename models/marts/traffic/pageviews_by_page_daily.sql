@@ -1,0 +1,10 @@
+-- Views by day and page: a sum over the released table, so no difference between them tells more.
+select
+    period_start,
+    cast(period_start as date) as day,
+    project,
+    agent_type,
+    page_title,
+    cast(sum(view_count) as bigint) as view_count
+from {{ ref('pageviews_sanitized') }}
+group by all

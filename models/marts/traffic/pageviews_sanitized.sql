@@ -1,0 +1,23 @@
+-- One row for each published bucket and page title.
+with counts as (
+
+    select
+        bucket_key,
+        release,
+        if(shows_title, page, 'Redacted') as page_title,
+        count(*) as view_count
+    from {{ ref('int_released_views') }}
+    where outcome = 'published'
+    group by all
+
+)
+
+select
+    buckets.period_start,
+    {%- for field in fixed_fields() + hideable_fields() | list %}
+        buckets.{{ field }},
+    {%- endfor %}
+    counts.page_title,
+    counts.view_count
+from counts
+inner join {{ ref('int_released_buckets') }} as buckets using (release, bucket_key)

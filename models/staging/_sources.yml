@@ -1,0 +1,33 @@
+sources:
+  - name: inputs
+    description: The rows of input files that are new or changed. They exist only during a run.
+    schema: datadiet_inputs
+    quoting: &unquoted {database: false, schema: false, identifier: false}
+    tables:
+      - name: log_lines
+        description: One row for each line under `webrequest_path` that is not blank.
+      - name: refined_requests
+        description: The rows under `webrequest_path` when its format is `wikimedia_parquet`.
+
+  - name: history
+    description: >
+      What a table already holds for the periods that a release is about. A model cannot `ref()`
+      its own earlier rows, so it reads them here.
+    schema: datadiet_history
+    quoting: *unquoted
+    tables:
+      - name: stg_webrequests
+        description: The requests that earlier releases of the same periods covered.
+
+  - name: home
+    description: For `dbt source freshness`, which says when logs have stopped arriving.
+    schema: datadiet
+    tables:
+      - name: requests
+        identifier: stg_webrequests
+        description: Every request that is still held.
+        config:
+          loaded_at_field: requested_at
+          freshness:
+            warn_after: {count: 26, period: hour}
+            error_after: {count: 50, period: hour}

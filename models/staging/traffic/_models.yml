@@ -1,0 +1,104 @@
+models:
+  - name: base_log_fields
+    description: >
+      One row for each log line, split into the same fields whatever its format.
+
+  - name: base_logged_requests
+    description: >
+      One row for each log line, judged by the site's pageview rules, with the columns of
+      `stg_webrequests`.
+
+  - name: base_refined_requests
+    description: >
+      One row for each row of Wikimedia's webrequest table, with the columns of `stg_webrequests`.
+
+  - name: stg_webrequests
+    description: >
+      One row for each request, stored once however its file is re-read, grown, renamed or copied.
+    config:
+      meta:
+        storage: ingest
+        input: webrequest_path
+        checks:
+          unreadable:
+            where: request_kind = 'malformed'
+            per: file
+            problem: >-
+              {rows} lines lack a readable client, request or time (up to a day ahead) in the
+              webrequest_format {webrequest_format}. Set the format, or leave this file out.
+          proxied:
+            where: proxy_sign = 'undeclared'
+            per: run
+            problem: >-
+              {rows} requests carry X-Forwarded-For or come from a private address, so the logged
+              address may be a proxy's. Set trusted_proxies to the number of proxies, or 0 for none.
+          unforwarded:
+            where: proxy_sign = 'unlogged'
+            per: first_load
+            problem: >-
+              trusted_proxies is {trusted_proxies}, but no request has X-Forwarded-For.
+              Log that header, or set trusted_proxies to 0.
+    columns:
+      - {name: batch, data_type: int, description: "The number of the load that brought the row."}
+      - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}
+      - name: line_id
+        data_type: string
+        description: "A digest of the line, by which copies are known."
+        config: {meta: {kind: personal}}
+      - {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
+      - {name: hour_start, data_type: timestamp, description: "The clock hour, in UTC."}
+      - name: requested_at
+        data_type: timestamp
+        description: "The request's time, in UTC."
+        config: {meta: {kind: personal}}
+      - name: request_kind
+        data_type: string
+        description: "`pageview`, `redirect` (to a page), `other` or `malformed`."
+      - name: proxy_sign
+        data_type: string
+        description: "Set where the request does not fit `trusted_proxies`."
+      - name: ip
+        data_type: string
+        description: "An IPv4 address, an IPv6 /64 or a host name."
+        config: {meta: {kind: personal}}
+      - name: user_agent
+        data_type: string
+        description: "The user agent as logged."
+        config: {meta: {kind: personal}}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
+      - {name: access_method, data_type: string, description: '{{ doc("access_method") }}'}
+      - {name: page_title, data_type: string, description: '{{ doc("page_title") }}'}
+      - {name: zero_carrier, data_type: string, description: '{{ doc("zero_carrier") }}'}
+      - {name: last_access, data_type: date, description: "The date in the host's last-access cookie."}
+      - name: last_access_global
+        data_type: date
+        description: "The date in the family's last-access cookie."
+      - name: sent_no_cookies
+        data_type: boolean
+        description: "Whether the request had no cookie at all; NULL where the log does not say."
+      - {name: host, data_type: string, description: "The host asked for, in lower case and without its port."}
+      - name: accept_language
+        data_type: string
+        description: "The Accept-Language header."
+        config: {meta: {kind: personal}}
+      - name: app_install_id
+        data_type: string
+        description: "The id of an app install."
+        config: {meta: {kind: personal}}
+      - name: is_refined
+        data_type: boolean
+        description: "Whether the row came with the fields below already filled."
+      - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
+      - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
+      - {name: country, data_type: string, description: '{{ doc("country") }}'}
+      - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
+      - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
+      - {name: city, data_type: string, description: '{{ doc("city") }}'}
+      - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
+      - {name: os_major, data_type: string, description: '{{ doc("os_major") }}'}
+      - {name: os_minor, data_type: string, description: '{{ doc("os_minor") }}'}
+      - {name: browser_family, data_type: string, description: '{{ doc("browser_family") }}'}
+      - {name: browser_major, data_type: string, description: '{{ doc("browser_major") }}'}
+      - {name: device_family, data_type: string, description: '{{ doc("device_family") }}'}
+      - {name: app_version, data_type: string, description: '{{ doc("app_version") }}'}

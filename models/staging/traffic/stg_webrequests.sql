@@ -1,0 +1,47 @@
+-- One typed row for each request, whatever its format, stored once however often it is read.
+with requests as (
+
+    select * from {{ ref('base_logged_requests') }}
+    union all
+    select * from {{ ref('base_refined_requests') }}
+
+),
+
+dated as (
+
+    select
+        *,
+        coalesce({{ is_plausible_time('requested_at') }}, false) as is_dated
+    from requests
+
+)
+
+select
+    batch,
+    source_id,
+    line_id,
+    case when is_dated then date_trunc('{{ release_period() }}', requested_at) end as period_start,
+    case when is_dated then date_trunc('hour', requested_at) end as hour_start,
+    case when is_dated then requested_at end as requested_at,
+    if(is_dated and is_readable, request_kind, 'malformed') as request_kind,
+    proxy_sign,
+    ip,
+    user_agent,
+    coalesce(project, '-') as project,
+    coalesce(language_variant, '-') as language_variant,
+    coalesce(access_method, '-') as access_method,
+    coalesce(page_title, '-') as page_title,
+    coalesce(nullif(zero_carrier, ''), '-') as zero_carrier,
+    {{ cookie_date('last_access') }} as last_access,
+    {{ cookie_date('last_access_global') }} as last_access_global,
+    sent_no_cookies,
+    host,
+    accept_language,
+    app_install_id,
+    is_refined,
+    case when is_refined then coalesce(agent_type, '-') end as agent_type,
+    {%- for field in looked_up_fields() %}
+        case when is_refined then coalesce({{ field }}, '{{ missing_value(field) }}') end
+            as {{ field }}{{ ',' if not loop.last }}
+    {%- endfor %}
+from dated

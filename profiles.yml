@@ -1,0 +1,15 @@
+# Rows live in Parquet under $DATADIET_HOME, so neither target has a database to configure.
+datadiet:
+  target: duckdb
+  outputs:
+    duckdb:
+      type: duckdb
+      path: ":memory:"
+      schema: datadiet
+      threads: 1
+      plugins:
+        - module: python_udfs.engines.duckdb
+      config_options:
+        autoinstall_known_extensions: false
+        enable_external_file_cache: false
+        preserve_insertion_order: false

@@ -1,0 +1,1 @@
+"""One module for each engine, implementing `python_udfs.engine.Engine`."""

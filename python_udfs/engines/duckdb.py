@@ -1,0 +1,133 @@
+"""DuckDB as the engine, and the dbt-duckdb plugin that sets it up.
+
+dbt's database lives in memory, so no row is ever written to a DuckDB file.
+"""
+
+import glob
+import itertools
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from dbt.adapters.duckdb.impl import DuckDBAdapter
+from dbt.adapters.duckdb.plugins import BasePlugin
+from dbt.flags import get_flags
+
+from python_udfs import bridge
+from python_udfs.engine import SCHEMA, BatchFunction, Piece
+from python_udfs.functions import FUNCTIONS
+from python_udfs.sql import identifier, literal
+from python_udfs.storage.catalog import read_table
+from python_udfs.storage.home import ZONE_MODES, Home
+
+BATCH_ROWS = 500_000
+COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
+TYPE_NAMES = {"bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp"}
+
+
+def sql_type(data_type: pa.DataType) -> str:
+    if pa.types.is_map(data_type):
+        return f"map({sql_type(data_type.key_type)}, {sql_type(data_type.item_type)})"
+    return TYPE_NAMES.get(str(data_type), str(data_type))
+
+
+def file_list(paths: Sequence[Path]) -> str:
+    return f"[{', '.join(literal(glob.escape(str(path))) for path in paths)}]"
+
+
+@dataclass
+class Stream:
+    """Batches that are made only when DuckDB scans them, and anew for each scan."""
+
+    columns: pa.Schema
+    batches: Callable[[], Iterator[pa.RecordBatch]]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        reader = pa.RecordBatchReader.from_batches(self.columns, self.batches())
+        return reader.__arrow_c_stream__()
+
+
+class DuckDB:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.db = connection.cursor()
+        self.numbers = itertools.count()
+
+    def read_files(self, paths: Sequence[Path]) -> str:
+        return f"(from read_parquet({file_list(paths)}, hive_partitioning = false))"
+
+    def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
+        rows = f"read_parquet({file_list(paths)}, hive_partitioning = false, union_by_name = true)"
+        present = {name.lower() for name in self.db.sql(f"from {rows}").columns}
+        columns = ", ".join(
+            f"try_cast({f.name if f.name in present else 'null'} as {sql_type(f.type)}) as {f.name}"
+            for f in schema
+        )
+        return f"(select {columns}, file_index::int as source_id from {rows})"
+
+    def read_batches(
+        self,
+        pieces: Sequence[Piece],
+        read: Callable[[Piece], Iterator[pa.RecordBatch]],
+        schema: pa.Schema,
+    ) -> str:
+        stream = Stream(schema, lambda: (batch for piece in pieces for batch in read(piece)))
+        name = f"stream_{next(self.numbers)}"
+        self.db.from_arrow(stream).create_view(name)
+        return name
+
+    def no_rows(self, schema: pa.Schema) -> str:
+        columns = ", ".join(f"null::{sql_type(field.type)} as {field.name}" for field in schema)
+        return f"(select {columns} where false)"
+
+    def map_batches(self, frame: Any, function: BatchFunction, schema: pa.Schema) -> Stream:
+        rows = frame.to_arrow_table()
+        return Stream(schema, lambda: map(function, rechunk(rows)))
+
+    def from_arrow(self, table: pa.Table) -> pa.Table:
+        return table
+
+    def to_arrow(self, frame: Any) -> pa.Table:
+        return frame.to_arrow_table()
+
+    def show_table(self, name: str, folder: Path) -> None:
+        self.show(name, read_table(folder))
+
+    def show_no_rows(self, name: str, schema: pa.Schema) -> None:
+        self.show(name, self.no_rows(schema))
+
+    def show(self, name: str, rows: str) -> None:
+        self.db.execute(f"create or replace view {SCHEMA}.{identifier(name)} as from {rows}")
+
+
+def rechunk(table: pa.Table) -> Iterator[pa.RecordBatch]:
+    for start in range(0, len(table), BATCH_ROWS):
+        yield from table.slice(start, BATCH_ROWS).combine_chunks().to_batches()
+
+
+class Plugin(BasePlugin):
+    def update_connection_config(self, creds: object, config: dict[str, Any]) -> None:
+        config["temp_directory"] = str(Home().spill)
+        if limit := os.environ.get("DATADIET_MEMORY_LIMIT"):
+            config["memory_limit"] = limit
+
+    def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
+        conn.execute(
+            "set global TimeZone = 'UTC'; set global partitioned_write_flush_threshold = 100000"
+        )
+        for name, function in FUNCTIONS.items():
+            conn.create_function(  # type: ignore[call-overload]
+                name, function, ["varchar"], "varchar", type="arrow", null_handling="special"
+            )
+        engine, flags = DuckDB(conn), get_flags()
+        conn.execute(f"create schema {SCHEMA}")
+        for seed in Path(getattr(flags, "PROJECT_DIR", None) or ".").glob("seeds/*.csv"):
+            rows = f"read_csv({file_list([seed])}, header = true, delim = ',', auto_type_candidates = ['int'])"
+            conn.execute(f"create table {SCHEMA}.{identifier(seed.stem)} as from {rows}")
+        if getattr(flags, "WHICH", None) not in COMMANDS_WITH_HOOKS:
+            for table in (table for zone in ZONE_MODES for table in Home().tables(zone)):
+                engine.show_table(table.folder.name, table.folder)
+        bridge.install(DuckDBAdapter, engine)

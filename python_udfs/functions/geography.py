@@ -1,0 +1,114 @@
+"""IPs to places, from a MaxMind-format database.
+
+All addresses of a batch walk the file's search tree together, so Python decodes one record for
+each distinct place and not one for each IP.
+"""
+
+import functools
+from pathlib import Path
+from socket import AF_INET6, inet_pton
+from typing import Any
+
+import maxminddb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from python_udfs.errors import DietError
+
+FIELDS = ("continent", "country", "country_code", "subdivision", "city")
+PLACE = pa.struct([(name, pa.string()) for name in FIELDS])
+NOWHERE = ("Unknown",) * len(FIELDS)
+IPV4 = r"^(?P<a>\d+)\.(?P<b>\d+)\.(?P<c>\d+)\.(?P<d>\d+)$"
+
+
+def place_of(record: Any) -> tuple[str, ...]:
+    if not isinstance(record, dict):
+        return NOWHERE
+
+    def name(part: Any) -> str | None:
+        return part.get("names", {}).get("en") if isinstance(part, dict) else part
+
+    country = record.get("country")
+    code = country.get("iso_code") if isinstance(country, dict) else record.get("country_code")
+    subdivision = next(iter(record.get("subdivisions") or []), None)
+    found = (
+        name(record.get("continent")),
+        name(country),
+        code,
+        name(subdivision),
+        name(record.get("city")),
+    )
+    return tuple(value or "Unknown" for value in found)
+
+
+class GeoDatabase:
+    def __init__(self, path: Path) -> None:
+        try:
+            self.reader = maxminddb.open_database(path)
+        except (maxminddb.InvalidDatabaseError, ValueError):
+            raise DietError(f"geoip_database {path} is not a MaxMind-format file.") from None
+        facts = self.reader.metadata()
+        self.node_count, self.record_bits = facts.node_count, facts.record_size
+        self.has_ipv6 = facts.ip_version == 6
+        shape = (self.node_count, self.record_bits // 4)
+        self.nodes = np.asarray(np.memmap(path, np.uint8, "r", shape=shape))
+        self.places: dict[int, tuple[str, ...]] = {}
+        self.ipv4_root = int(self.walk(0, np.zeros((1, 12), np.uint8))[0]) if self.has_ipv6 else 0
+
+    def children(self, nodes: np.ndarray, bits: np.ndarray) -> np.ndarray:
+        width = self.record_bits // 8
+        first = bits * (self.nodes.shape[1] - width)
+        child = np.zeros(len(nodes), np.int64)
+        if self.record_bits == 28:  # The middle byte holds the top four bits of both records.
+            child += self.nodes[nodes, 3] >> (4 - 4 * bits) & 15
+        for byte in range(width):
+            child = child << 8 | self.nodes[nodes, first + byte]
+        return child
+
+    def walk(self, root: int, addresses: np.ndarray) -> np.ndarray:
+        """Where each address, a row of bytes, ends. Values above `node_count` are records."""
+        at = np.full(len(addresses), root, np.int64)
+        walking = np.arange(len(addresses))
+        for depth in range(8 * addresses.shape[1]):
+            walking = walking[at[walking] < self.node_count]
+            bits = addresses[walking, depth // 8].astype(np.int64) >> (7 - depth % 8) & 1
+            at[walking] = self.children(at[walking], bits)
+        return at
+
+    def locate(self, ips: pa.Array) -> pa.StructArray:
+        ends = np.full(len(ips), self.node_count, np.int64)
+        octets = pc.extract_regex(ips, IPV4)
+        is_ipv4 = np.asarray(octets.is_valid())
+        columns = [pc.cast(octet, pa.uint8()) for octet in octets.drop_null().flatten()]
+        ends[is_ipv4] = self.walk(self.ipv4_root, np.column_stack(columns))
+        if self.has_ipv6:
+            is_ipv6 = np.asarray(pc.ends_with(ips, "/64"))
+            packed = b"".join(
+                inet_pton(AF_INET6, ip[:-3]) for ip in ips.filter(is_ipv6).to_pylist()
+            )
+            ends[is_ipv6] = self.walk(0, np.frombuffer(packed, np.uint8).reshape(-1, 16))
+        records, examples, inverse = np.unique(ends, return_index=True, return_inverse=True)
+        for record, ip in zip(records.tolist(), ips.take(examples).to_pylist(), strict=True):
+            if record > self.node_count and record not in self.places:
+                self.places[record] = place_of(self.reader.get(ip.removesuffix("/64")))
+        places = [self.places.get(record, NOWHERE) for record in records.tolist()]
+        return pa.array(places, PLACE).take(inverse)
+
+
+@functools.lru_cache(maxsize=1)
+def open_database(path: Path, modified: float) -> GeoDatabase:
+    return GeoDatabase(path)
+
+
+def locate(ips: pa.Array, database: Path | None) -> pa.StructArray:
+    """The place of each canonical IP; `Unknown` for host names, and without a database."""
+    if not database:
+        return pa.array([NOWHERE], PLACE).take(np.zeros(len(ips), np.int32))
+    return open_database(database, database.stat().st_mtime).locate(ips)
+
+
+def describe_ips(batch: pa.RecordBatch, database: Path | None) -> pa.RecordBatch:
+    for name, values in zip(FIELDS, locate(batch["ip"], database).flatten(), strict=True):
+        batch = batch.append_column(name, values)
+    return batch

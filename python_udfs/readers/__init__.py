@@ -1,0 +1,8 @@
+"""From the user's files to rows that a staging model can select: one reader for each input."""
+
+from python_udfs.readers.base import Reader
+from python_udfs.readers.webrequests import WebrequestReader
+
+READERS: dict[str, type[Reader]] = {
+    "webrequest_path": WebrequestReader,
+}

@@ -1,0 +1,129 @@
+"""Turn an nginx `log_format` or Apache `LogFormat` string into one regular expression."""
+
+import re
+from dataclasses import dataclass
+
+from python_udfs.errors import DietError
+
+COMMON = '$remote_addr $ident $remote_user [$time_local] "$request" $status $body_bytes_sent'
+COMBINED = f'{COMMON} "$http_referer" "$http_user_agent"'
+NAMED = {"common": COMMON, "combined": COMBINED, "vhost_combined": f"$host {COMBINED}"}
+JSON_FORMATS = ("caddy", "wikimedia_json")
+
+# Each field that the models read, with the nginx variables and Apache directives that log it.
+SPELLINGS = {
+    "client": "$remote_addr $realip_remote_addr %h %a %{c}a %{c}h",
+    "forwarded_for": "$http_x_forwarded_for %{x-forwarded-for}i",
+    "forwarded_chain": "$proxy_add_x_forwarded_for",
+    "real_ip": "$http_x_real_ip $http_cf_connecting_ip $http_true_client_ip"
+    " %{x-real-ip}i %{cf-connecting-ip}i %{true-client-ip}i",
+    "time_local": "$time_local %t %{%d/%b/%y:%h:%m:%s_%z}t",
+    "time_iso": "$time_iso8601 %{%y-%m-%dt%h:%m:%s%z}t %{%ft%t%z}t %{%y-%m-%d_%h:%m:%s_%z}t",
+    "time_seconds": "$msec %{sec}t %{%s}t",
+    "time_milliseconds": "%{msec}t",
+    "request": "$request %r",
+    "method": "$request_method %m",
+    "target": "$request_uri",
+    "path": "$uri $document_uri %U",
+    "query": "$args $query_string %q",
+    "status": "$status %s",
+    "host": "$host $http_host $server_name %v %V %{host}i",
+    "user_agent": "$http_user_agent %{user-agent}i",
+    "accept_language": "$http_accept_language %{accept-language}i",
+    "content_type": "$sent_http_content_type $upstream_http_content_type %{content-type}o",
+    "x_analytics": "$x_analytics $http_x_analytics $sent_http_x_analytics"
+    " %{x-analytics}i %{x-analytics}o",
+}
+FIELDS = {spelling: name for name, all_ in SPELLINGS.items() for spelling in all_.split()}
+NEEDED = {
+    "the client's address": ("client", "forwarded_for", "forwarded_chain", "real_ip"),
+    "the time with its UTC offset": ("time_local", "time_iso", "time_seconds", "time_milliseconds"),
+    "the request line or path": ("request", "target", "path"),
+    "the status": ("status",),
+}
+
+VARIABLE = re.compile(r"(\$\{\w+\}|\$\w+|%[<>!\d,]*(?:\{[^}]*\})?[<>]?[a-zA-Z])")
+QUOTED = r'[^"\\]*(?:\\.[^"\\]*)*'
+ADDRESS_LIST = r"[^ ,]*(?:, ?[^ ,]+)*"
+SHAPES = {
+    "time_local": r"\d+/\w+/[\d:]+ [+-]\d+",
+    "time_iso": r"[\d-]+[T ][\d:.]+ ?[Z\d:+-]*",
+    "status": r"\d{3}|-",
+    "forwarded_for": ADDRESS_LIST,
+    "forwarded_chain": ADDRESS_LIST,
+}
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """`pattern` has one group for each of `fields`, and ignores what follows the last field."""
+
+    pattern: str
+    fields: list[str]
+
+
+def unwrap(text: str) -> str:
+    """Accept a format pasted with its directive, quotes and name, as the server's file has it."""
+    text = text.strip()
+    if apache := re.fullmatch(r'LogFormat\s+"(.*)"(?:\s+\w+)?', text, re.DOTALL):
+        text = apache[1]
+    elif nginx := re.fullmatch(
+        r"(?:log_format\s+\S+\s+(?:escape=\w+\s+)?)?('.*');?", text, re.DOTALL
+    ):
+        text = "".join(re.findall(r"'([^']*)'", nginx[1]))
+    return text.replace('\\"', '"').replace("\\t", "\t").replace("%%", "\0")
+
+
+def field_of(variable: str) -> str | None:
+    if variable.startswith("$"):
+        return FIELDS.get(re.sub("[{}]", "", variable).lower())
+    name, letter = re.sub(r"^%[<>!\d,]*|[<>]", "", variable[:-1]), variable[-1]
+    return FIELDS.get(f"%{name.lower().replace(' ', '_')}{letter}")
+
+
+def shape_of(variable: str, field: str | None, before: str, after: str) -> str:
+    if before.count('"') % 2 and after.startswith('"') and field != "status":
+        return QUOTED
+    if field in SHAPES:
+        return SHAPES[field]
+    if field == "path" and not after:
+        return '[^ ?"]*'
+    if variable in ("$remote_user", "%u") or field in ("request", "user_agent", "content_type"):
+        return ".*?" if after else ".*"
+    if variable.startswith("$upstream_"):
+        return "[^ ]*?(?:(?:,| :) [^ ]+?)*"
+    return f"[^{re.escape(after[0])}]*" if after else '[^ "]*'
+
+
+def compile_format(name: str) -> LogFormat:
+    tokens = VARIABLE.split(re.sub(r"%t\b", "[%t]", unwrap(NAMED.get(name, name))))
+    texts, variables = [t.replace("\0", "%") for t in tokens[::2]], tokens[1::2]
+    pattern, fields = "^" + re.escape(texts[0]), []
+    for index, variable in enumerate(variables):
+        field, after = field_of(variable), texts[index + 1]
+        shape = shape_of(variable, field, "".join(texts[: index + 1]), after)
+        if field and field not in fields:
+            fields.append(field)
+            pattern += f"({shape}){re.escape(after)}"
+        else:
+            pattern += f"(?:{shape}){re.escape(after)}"
+    if name in NAMED:
+        # Of extra trailing fields, a list of addresses is X-Forwarded-For, as nginx ships it.
+        address = r"(?:\d+\.\d+\.\d+\.\d+|\[?[\da-fA-F]*:[\da-fA-F]*:|unknown\b)"
+        # A `common` line ends here, so that a combined one is not read as having no agent.
+        last = r'(?: [^"]*)?$' if name == "common" else f'(?:(?: .*?)?? "({address}[^"]*)")?'
+        pattern += last
+        fields += [] if name == "common" else ["forwarded_for"]
+    return LogFormat(pattern, fields)
+
+
+def check_format(name: str) -> bool:
+    if name in (*NAMED, *JSON_FORMATS, "wikimedia_parquet"):
+        return True
+    if not VARIABLE.search(name):
+        known = ", ".join([*NAMED, *JSON_FORMATS, "wikimedia_parquet"])
+        raise DietError(f"webrequest_format must be {known} or a format string, not {name!r}.")
+    fields = compile_format(name).fields
+    if missing := [need for need, any_of in NEEDED.items() if not set(any_of) & set(fields)]:
+        raise DietError(f"webrequest_format does not log {', '.join(missing)}.")
+    return True

@@ -1,0 +1,119 @@
+"""An input's turn in a run: read the files that are new or changed, and store each row once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from python_udfs.engine import INPUT_SCHEMA, Engine
+from python_udfs.errors import DietError
+from python_udfs.readers import READERS
+from python_udfs.storage import files, periods
+from python_udfs.storage.build import PARTITION, Build, partition
+from python_udfs.storage.inputs import Ledger, as_list, list_files
+from python_udfs.storage.jobs import Job, Planner
+from python_udfs.storage.models import Model
+from python_udfs.storage.tables import Part
+
+# Fewer unreadable rows than this are an accident of rotation, not the sign of a wrong format.
+FEWEST_TO_REFUSE = 3
+
+
+class Ingest(Build):
+    def __init__(self, planner: Planner, engine: Engine, model: Model, notes: list[str]) -> None:
+        super().__init__(planner, engine, model, Job())
+        self.table, self.ledger = planner.table(model.name), Ledger(self.home)
+        self.setting = model.meta["input"]
+        self.listed = list_files(self.setting, planner.settings[self.setting])
+        self.new = [file for file in self.listed if not self.ledger.has_read(file)]
+        self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
+        self.contested: list[str] = []
+        self.notes = notes
+        self.reader = READERS[self.setting](planner.settings, self.ledger, planner.now)
+        if self.new:
+            self.home.state["batch"] += 1
+            self.home.save()
+            self.rows = self.reader.open(engine, self.new)
+        else:
+            self.record()
+        self.batch = self.home.state["batch"]
+
+    def relation(self, schema: str, name: str) -> str | None:
+        if schema == INPUT_SCHEMA:
+            return f"(select *, {self.batch} as batch from {self.rows[name]})"
+        return super().relation(schema, name)
+
+    def staged_periods(self) -> list[str]:
+        keys = (int(folder.name.split("=")[1]) for folder in self.stage.glob(f"{PARTITION}=*"))
+        return [periods.from_key(key, self.planner.now) for key in sorted(keys)]
+
+    def survey(self, counts: Sequence[Mapping[str, Any]]) -> None:
+        """Refuse input that looks wrong, and find the periods where rows may be copies.
+
+        `counts` has a row for each period and file, with a count for each of `meta.checks`.
+        """
+        self.refuse_bad_input(counts)
+        sealed = self.home.sealed(self.table).intersection(self.staged_periods())
+        for period in sealed:
+            files.remove(partition(self.stage, period))
+        if keys := set(map(periods.key, sealed)):
+            ignored = sum(int(row["row_count"]) for row in counts if row[PARTITION] in keys)
+            self.notes.append(
+                f"{self.setting}: ignored {ignored:,} rows of expired, sealed periods."
+            )
+        sources = Counter(int(row[PARTITION]) for row in counts)
+        stored = {periods.key(period) for period in self.table.latest()}
+        self.contested = [
+            period
+            for period in self.staged_periods()
+            if sources[periods.key(period)] > 1 or periods.key(period) in stored
+        ]
+
+    def refuse_bad_input(self, counts: Sequence[Mapping[str, Any]]) -> None:
+        by_file: dict[int, Counter[str]] = defaultdict(Counter)
+        for row in counts:
+            by_file[int(row["source_id"])].update({name: int(n) for name, n in row.items()})
+        for name, check in self.model.meta.get("checks", {}).items():
+            total = sum(by_file.values(), Counter[str]())
+            is_alone = total[name] == total["row_count"] and not self.table.parts
+            for source_id, found in sorted(by_file.items(), key=lambda item: -item[1][name]):
+                judged = found if check["per"] == "file" else total
+                is_most = (
+                    2 * judged[name] > judged["row_count"] and judged[name] >= FEWEST_TO_REFUSE
+                )
+                if is_alone or (is_most and check["per"] != "first_load"):
+                    figures = f"{found[name]:,} of {found['row_count']:,}"
+                    problem = check["problem"].format_map(
+                        {**self.planner.settings, "rows": figures}
+                    )
+                    self.discard()
+                    raise DietError(f"{self.new[source_id].path}: {problem}")
+
+    def contested_rows(self) -> dict[str, str]:
+        """The staged rows that may be copies, and the stored rows they may be copies of."""
+        keys = {periods.UNDATED_KEY, *map(periods.key, self.contested)}
+        stored = [self.table.path(p) for p in self.table.parts if periods.key(p.period) in keys]
+        staged = [partition(self.stage, period) for period in self.contested]
+        files.remove(self.rewrite)
+        return {"staged": self.read(staged, self.model), "stored": self.read(stored, self.model)}
+
+    def commit(self) -> None:
+        """A crash here is harmless: the files are read again, and stored rows known as copies."""
+        for period in self.staged_periods():
+            staged: Path = partition(
+                self.rewrite if period in self.contested else self.stage, period
+            )
+            if staged.exists():
+                part = Part(period, self.batch)
+                self.table.add(part, staged)
+                self.job.writes.append(part)
+        self.record()
+        self.discard()
+
+    def record(self) -> None:
+        read = [file for file in self.listed if file not in self.reader.unfinished]
+        self.ledger.record(read, as_list(self.planner.settings[self.setting]), self.reader.tails)
+
+    def discard(self) -> None:
+        files.remove(self.rewrite)
+        super().discard()

@@ -1,0 +1,111 @@
+"""The user's input files, and the ledger of those already read."""
+
+import glob
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from python_udfs.errors import DietError
+from python_udfs.storage import files
+from python_udfs.storage.home import Home
+
+PATH_SETTINGS = ("webrequest_path", "events_path", "device_visits_path")
+SAMPLE_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file as it was when listed. `version` survives a rename, and no change of content."""
+
+    path: Path
+    size: int
+    modified: float
+    inode: int
+    version: str
+
+    @classmethod
+    def at(cls, path: Path) -> "InputFile":
+        with path.open("rb") as file:
+            status = path.stat()
+            head = file.read(SAMPLE_BYTES)
+            file.seek(max(0, status.st_size - SAMPLE_BYTES))
+            sample = b"%d %d %b%b" % (
+                status.st_size,
+                status.st_mtime_ns,
+                head,
+                file.read(SAMPLE_BYTES),
+            )
+        version = hashlib.sha256(sample).hexdigest()[:24]
+        return cls(path, status.st_size, status.st_mtime, status.st_ino, version)
+
+
+def as_list(patterns: str | Iterable[str] | None) -> list[str]:
+    return [patterns] if isinstance(patterns, str) and patterns else list(patterns or [])
+
+
+def matches(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    return [path] if path.exists() else [*map(Path, glob.glob(str(path), recursive=True))]  # noqa: PTH207
+
+
+def expand(pattern: str) -> set[Path]:
+    """The files of a file, folder or glob. Below a folder, names from `.` or `_` are skipped."""
+    found = set()
+    for match in matches(pattern):
+        below = (p for p in match.rglob("*") if is_visible(p.relative_to(match)))
+        found |= {path.resolve() for path in (match, *below) if path.is_file()}
+    return found
+
+
+def is_visible(path: Path) -> bool:
+    return not any(name.startswith((".", "_")) for name in path.parts)
+
+
+def list_files(setting: str, patterns: str | Iterable[str] | None) -> list[InputFile]:
+    paths = set()
+    for pattern in as_list(patterns):
+        if not (found := expand(pattern)):
+            raise DietError(f"{setting} matches no file: {pattern}")
+        paths |= found
+    return [InputFile.at(path) for path in sorted(paths)]
+
+
+class Ledger:
+    """Only saves work: a file that it forgets is read again, and its rows still count once."""
+
+    def __init__(self, home: Home) -> None:
+        self.file = home.private / "_inputs.json"
+        self.content = {"files": {}, "patterns": [], "tails": []} | files.read_json(self.file)
+        self.versions = set(self.content["files"].values())
+
+    def has_read(self, file: InputFile) -> bool:
+        return file.version in self.versions
+
+    def record(self, read: Iterable[InputFile], patterns: list[str], tails: list[Any]) -> None:
+        before = self.content
+        known = before["files"] | {str(file.path): file.version for file in read}
+        if known == before["files"]:
+            return
+        used = {*before["patterns"], *(str(Path(p).expanduser().absolute()) for p in patterns)}
+        self.content = {
+            "files": {path: version for path, version in known.items() if Path(path).exists()},
+            "patterns": sorted(pattern for pattern in used if matches(pattern)),
+            "tails": before["tails"] + tails,
+        }
+        files.write_json(self.file, self.content)
+
+    def forget_tails(self, last_day: str) -> None:
+        """A tail is the digest of one line, so it expires like the line."""
+        kept = [tail for tail in self.content["tails"] if tail["day"] > last_day]
+        if kept != self.content["tails"]:
+            files.write_json(self.file, self.content | {"tails": kept})
+
+
+def not_ingested(settings: Mapping[str, Any]) -> set[Path]:
+    """Files under the inputs, as set now or as earlier runs had them, that no run has read."""
+    ledger = Ledger(Home())
+    patterns = [pattern for name in PATH_SETTINGS for pattern in as_list(settings.get(name))]
+    paths = {path for pattern in patterns + ledger.content["patterns"] for path in expand(pattern)}
+    return {path for path in paths if not ledger.has_read(InputFile.at(path))}

@@ -1,0 +1,121 @@
+"""One dbt invocation's hold on the home, from `on-run-start` to `on-run-end`."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from python_udfs import settings as rules
+from python_udfs.engine import Engine
+from python_udfs.errors import DietError
+from python_udfs.storage import files, policy
+from python_udfs.storage.build import Build
+from python_udfs.storage.catalog import write_catalogs
+from python_udfs.storage.expiry import expire
+from python_udfs.storage.home import Home
+from python_udfs.storage.ingest import Ingest
+from python_udfs.storage.jobs import Planner
+from python_udfs.storage.models import Model
+
+WRITING_COMMANDS = ("run", "build", "retry")
+
+
+class Run:
+    def __init__(
+        self, engine: Engine, command: str, given: Mapping[str, Any], models: Mapping[str, Model]
+    ) -> None:
+        self.engine, self.command, self.given, self.models = engine, command, given, models
+        self.home, self.now = Home(), datetime.now(UTC)
+        self.writes = command in WRITING_COMMANDS
+        self.notes: list[str] = []
+
+    def open(self) -> None:
+        self.home.open(create=self.writes)
+        if self.writes:
+            self.expire()
+        self.planner = Planner(self.home, self.models, rules.check(self.given), self.now)
+        if self.writes:
+            if offences := policy.model_offences(self.models):
+                raise DietError("The models break the privacy policy: " + "; ".join(offences))
+            self.hold_release_period()
+            self.prepare_tables()
+        if self.command != "run":
+            for model in self.stored_models():
+                self.show(model)
+
+    def close(self) -> None:
+        try:
+            if self.writes:
+                self.remember_periods()
+                write_catalogs(self.home, self.models)
+                files.remove(self.home.stage)
+        finally:
+            self.home.close()
+
+    def stored_models(self) -> list[Model]:
+        return [model for model in self.models.values() if model.materialized == "stored"]
+
+    def expire(self) -> None:
+        retention_days = rules.check_one("retention_days", self.given["retention_days"])
+        self.remember_periods()
+        if days := expire(self.home, retention_days, self.now):
+            self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
+
+    def remember_periods(self) -> None:
+        for model in self.stored_models():
+            if model.storage in ("ingest", "release") and model.zone == "private":
+                self.home.seen(self.home.table(model.zone, model.name))
+        self.home.save()
+
+    def hold_release_period(self) -> None:
+        state, wanted = self.home.state, self.planner.settings["release_period"]
+        held = state.get("release_period", wanted)
+        if held != wanted and state["seen"].get("stg_webrequests"):
+            raise DietError(
+                f"This home holds requests by the {held}, so release_period cannot become "
+                f"{wanted}: two cuts of one day could be subtracted. Set release_period: {held} "
+                "or use a new home."
+            )
+        state["release_period"] = wanted
+
+    def prepare_tables(self) -> None:
+        """Declare each table, and undo the commits that a crash cut short."""
+        for model in self.stored_models():
+            table = self.planner.table(model.name)
+            if model.storage != "scratch" and (model.storage != "snapshot" or not table.parts):
+                table.declare(model.schema)
+            if model.storage == "companion":
+                undone = table.parts - self.planner.table(model.owner).parts
+            elif model.storage == "refresh":
+                undone = table.parts - set(table.latest().values())
+            else:
+                continue
+            for part in undone:
+                table.drop(part, self.home.stage)
+                files.remove(self.home.scratch / model.owner)
+
+    def start(self, name: str) -> Build | None:
+        """The next piece of work for a model, if it has any."""
+        model = self.models[name]
+        if model.storage == "ingest":
+            ingest = Ingest(self.planner, self.engine, model, self.notes)
+            return ingest if ingest.new else None
+        job = self.planner.job(model)
+        if not job.writes:
+            return None
+        build = Build(self.planner, self.engine, model, job)
+        if parent := build.unbuilt_parent():
+            self.notes.append(f"{name} waits for {parent}, which this run did not build.")
+            return None
+        return build
+
+    def finish(self, name: str) -> None:
+        if self.command != "run":
+            self.show(self.models[name])
+
+    def show(self, model: Model) -> None:
+        """Give dbt a view of the whole table, for tests and ad hoc queries."""
+        table = self.home.table(model.zone, model.name)
+        if table.schema_file.exists():
+            self.engine.show_table(model.name, table.folder)
+        elif model.storage == "scratch":
+            self.engine.show_no_rows(model.name, model.schema)
