@@ -13,7 +13,7 @@ with members as (
 )
 
 select
-    period_start,
+    places.period_start,
     {{ release_number('int_released_views') }} as release,
     bucket_key,
     {{ fixed_fields() | join(', ') }},
@@ -21,6 +21,6 @@ select
         {{ shown(field) }} as {{ field }}{{ ',' if not loop.last }}
     {%- endfor %}
 from members
-inner join {{ ref('int_places') }} using (place_key)
-inner join {{ ref('int_clients') }} using (period_start, client_key)
+inner join {{ ref('int_places') }} as places using (place_key)
+inner join {{ ref('int_clients') }} as clients using (client_key)
 inner join {{ ref('generalization_patterns') }} using (pattern)

@@ -16,7 +16,7 @@ with buckets as (
 totals as (
 
     select
-        period_start,
+        places.period_start,
         {%- for field, (hierarchy, depth) in fields.items() if field != 'country_code' %}
             {%- set lost_views = 'if(' ~ hierarchy ~ '_depth >= ' ~ depth ~ ', 0, views)' %}
             sum({{ lost_views }}) as {{ field }}_hidden,
@@ -26,10 +26,10 @@ totals as (
         {%- endfor %}
         sum(views) as views
     from buckets
-    inner join {{ ref('int_places') }} using (place_key)
-    inner join {{ ref('int_clients') }} using (period_start, client_key)
+    inner join {{ ref('int_places') }} as places using (place_key)
+    inner join {{ ref('int_clients') }} as clients using (client_key)
     left join {{ ref('generalization_patterns') }} using (pattern)
-    group by period_start
+    group by places.period_start
 
 )
 
