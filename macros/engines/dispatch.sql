@@ -5,17 +5,15 @@
 {% endmacro %}
 
 {% macro matches(text, pattern) %}
-    {%- do return(adapter.dispatch('matches', 'datadiet')(text, datadiet.literal(pattern))) -%}
+    {%- do return(adapter.dispatch('matches', 'datadiet')(text, pattern)) -%}
 {% endmacro %}
 
 {% macro replace_all(text, pattern, replacement) %}
-    {%- do return(adapter.dispatch('replace_all', 'datadiet')(
-        text, datadiet.literal(pattern), datadiet.literal(replacement)
-    )) -%}
+    {%- do return(adapter.dispatch('replace_all', 'datadiet')(text, pattern, replacement)) -%}
 {% endmacro %}
 
 {% macro regex_fields(text, pattern, names) %}
-    {%- do return(adapter.dispatch('regex_fields', 'datadiet')(text, datadiet.literal(pattern), names)) -%}
+    {%- do return(adapter.dispatch('regex_fields', 'datadiet')(text, pattern, names)) -%}
 {% endmacro %}
 
 {% macro json_fields(text, structure) %}
@@ -27,7 +25,7 @@
 {% endmacro %}
 
 {% macro hash_key(columns) %}
-    {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns | join(', '))) -%}
+    {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns)) -%}
 {% endmacro %}
 
 {% macro parse_time(text, spelling) %}

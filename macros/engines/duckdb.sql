@@ -3,15 +3,15 @@
 {%- endmacro %}
 
 {% macro duckdb__matches(text, pattern) -%}
-    regexp_matches({{ text }}, {{ pattern }})
+    regexp_matches({{ text }}, {{ datadiet.literal(pattern) }})
 {%- endmacro %}
 
 {% macro duckdb__replace_all(text, pattern, replacement) -%}
-    regexp_replace({{ text }}, {{ pattern }}, {{ replacement }}, 'g')
+    regexp_replace({{ text }}, {{ datadiet.literal(pattern) }}, {{ datadiet.literal(replacement) }}, 'g')
 {%- endmacro %}
 
 {% macro duckdb__regex_fields(text, pattern, names) -%}
-    regexp_extract({{ text }}, {{ pattern }}, {{ names }})
+    regexp_extract({{ text }}, {{ datadiet.literal(pattern) }}, {{ names }})
 {%- endmacro %}
 
 {% macro duckdb__json_fields(text, structure) -%}
@@ -23,7 +23,7 @@
 {%- endmacro %}
 
 {% macro duckdb__hash_key(columns) -%}
-    cast(hash({{ columns }}) >> 1 as bigint)
+    cast(hash({{ columns | join(', ') }}) >> 1 as bigint)
 {%- endmacro %}
 
 {% macro duckdb__parse_time(text, spelling) -%}

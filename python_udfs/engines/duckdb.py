@@ -20,7 +20,7 @@ from dbt.flags import get_flags
 from python_udfs import bridge
 from python_udfs.engine import SCHEMA, BatchFunction, Piece
 from python_udfs.functions import FUNCTIONS
-from python_udfs.sql import identifier, literal
+from python_udfs.sql import identifier, literal, read_seed
 from python_udfs.storage.catalog import read_table
 from python_udfs.storage.home import ZONE_MODES, Home
 
@@ -125,8 +125,7 @@ class Plugin(BasePlugin):
         engine, flags = DuckDB(conn), get_flags()
         conn.execute(f"create schema {SCHEMA}")
         for seed in Path(getattr(flags, "PROJECT_DIR", None) or ".").glob("seeds/*.csv"):
-            rows = f"read_csv({file_list([seed])}, header = true, delim = ',', auto_type_candidates = ['int'])"
-            conn.execute(f"create table {SCHEMA}.{identifier(seed.stem)} as from {rows}")
+            conn.execute(f"create table {SCHEMA}.{identifier(seed.stem)} as from {read_seed(seed)}")
         if getattr(flags, "WHICH", None) not in COMMANDS_WITH_HOOKS:
             for table in (table for zone in ZONE_MODES for table in Home().tables(zone)):
                 engine.show_table(table.folder.name, table.folder)
