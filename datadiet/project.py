@@ -85,8 +85,9 @@ class Dbt:
 
 
 def plain(message: str) -> str:
-    """dbt's message without the lines that only say where in dbt it arose."""
+    """dbt's message without the lines that only say where in dbt or Python it arose."""
     noise = ("Runtime Error", "Compilation Error", "Database Error", "> in ", "> called by")
+    message = message.rpartition("DietError: ")[2].partition("\n\nAt:")[0]
     lines = (line.strip() for line in message.splitlines())
     return "\n".join(line for line in lines if line and not line.startswith(noise))
 

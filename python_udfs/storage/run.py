@@ -81,7 +81,7 @@ class Run:
         """Declare each table, and undo the commits that a crash cut short."""
         for model in self.stored_models():
             table = self.planner.table(model.name)
-            if model.storage != "scratch" and (model.storage != "snapshot" or not table.parts):
+            if model.storage not in ("scratch", "snapshot"):
                 table.declare(model.schema)
             if model.storage == "companion":
                 undone = table.parts - self.planner.table(model.owner).parts

@@ -1,0 +1,10 @@
+"""The rows of `dummy_workbook`, drawn from its pools. Kept columns are real, so it is private."""
+
+from typing import Any
+
+from python_udfs.dummy.model import dummy_rows
+
+
+def model(dbt: Any, session: Any) -> Any:
+    dbt.config(materialized="stored")
+    return dummy_rows()
