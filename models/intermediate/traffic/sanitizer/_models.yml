@@ -152,6 +152,16 @@ models:
       - *bucket_key
       - *pattern
 
+  - name: int_round_7
+    description: >
+      One row for each unsafe bucket that round 7 of voting places.
+    config:
+      meta: {storage: scratch, feeds: int_released_views}
+    columns:
+      - *fingerprint_key
+      - *bucket_key
+      - *pattern
+
   - name: int_placements
     description: >
       One row for each fingerprint bucket that is published, merged or not.

@@ -2,7 +2,7 @@
 -- published under. A bucket that is missing here is withheld.
 with merged as (
 
-    {{ placed_in_rounds(6) }}
+    {{ placed_in_rounds(7) }}
 
 )
 
