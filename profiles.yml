@@ -13,3 +13,10 @@ datadiet:
         autoinstall_known_extensions: false
         enable_external_file_cache: false
         preserve_insertion_order: false
+    # `datadiet` starts or reaches Spark itself, as docs/spark.md describes.
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: datadiet
+      threads: 1

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,17 @@ def manifest_file(target: str) -> Path:
             digest.update(bytes(path) + path.read_bytes())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "datadiet"
     return cache / f"{target}-{digest.hexdigest()[:16]}.msgpack"
+
+
+def engine_of(target: str) -> AbstractContextManager[None]:
+    """DuckDB is set up by a dbt plugin. dbt-spark takes none, so Spark is set up around dbt."""
+    if target != "spark":
+        return nullcontext()
+    try:
+        from python_udfs.engines.spark_adapter import attached
+    except ImportError:
+        raise DietError("--target spark needs the extra: pip install 'datadiet[spark]'") from None
+    return attached(PROJECT)
 
 
 class Dbt:
@@ -77,7 +89,8 @@ class Dbt:
             "vars": json.dumps(settings, default=str),
         }
         flags = [f"--{name}={value}" for name, value in options.items()]
-        outcome = runner.invoke([*arguments, *flags, "--no-write-json", "--no-partial-parse"])
+        with engine_of(self.target):
+            outcome = runner.invoke([*arguments, *flags, "--no-write-json", "--no-partial-parse"])
         if outcome.exception:
             raise DietError(plain(str(outcome.exception)))
         files.remove(work / "target")

@@ -1,0 +1,190 @@
+"""Spark as the engine. Every relation is a temporary view, so no catalog outlives a run."""
+
+import functools
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
+from pyspark.sql import functions as f
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import LongType, StructType, TimestampType
+
+from python_udfs.engine import SCHEMA, BatchFunction, Piece
+from python_udfs.engines import spark_session
+from python_udfs.errors import DietError
+from python_udfs.functions import FUNCTIONS
+from python_udfs.sql import read_seed
+from python_udfs.storage import files, periods
+from python_udfs.storage.build import PARTITION, Layout
+from python_udfs.storage.home import Home
+
+MOST_READING_TASKS = 10_000
+# A quoted text, which stays as it is, or the name that dbt gives a model or seed.
+RELATION = re.compile(rf"--.*|'(?:\\.|[^'\\])*'|\b{SCHEMA}\.(\w+)")
+
+
+def spark_schema(schema: pa.Schema) -> StructType:
+    return from_arrow_schema(schema, prefer_timestamp_ntz=True)
+
+
+def glob_escaped(path: Path) -> str:
+    return "file:" + re.sub(r"([][{}*?\\])", r"\\\1", str(path))
+
+
+class Spark:
+    def __init__(self, seeds: Path) -> None:
+        self.numbers = itertools.count()
+        self.unopened: dict[str, Callable[[], DataFrame]] = {
+            seed.stem: functools.partial(self.seed, seed) for seed in seeds.glob("*.csv")
+        }
+        self.views: dict[str, str] = {}
+
+    @functools.cached_property
+    def session(self) -> SparkSession:
+        """Started on first use: by then the home is locked and expired, and an idle run has none."""
+        session = spark_session.start()
+        for name, function in FUNCTIONS.items():
+            session.udf.register(name, f.arrow_udf(function, "string"))
+        return session
+
+    def stop(self) -> None:
+        if session := vars(self).pop("session", None):
+            session.stop()
+
+    def sql(self, query: str) -> DataFrame:
+        return self.session.sql(RELATION.sub(lambda m: self.open(m[1]) or m[0], query))
+
+    def table(self, name: str) -> DataFrame:
+        return self.sql(f"select * from {name}")
+
+    def open(self, name: str) -> str | None:
+        if name in self.unopened:
+            self.views[name] = self.view(self.unopened.pop(name)())
+        return self.views.get(name)
+
+    def view(self, frame: DataFrame) -> str:
+        name = f"rows_{next(self.numbers)}"
+        frame.createOrReplaceTempView(name)
+        return name
+
+    def function(self, function: Callable[[pa.Array], pa.Array], returns: str) -> str:
+        """Make an Arrow function callable from SQL, and return its name."""
+        name = f"function_{next(self.numbers)}"
+        self.session.udf.register(name, f.arrow_udf(lambda values: function(values), returns))
+        return name
+
+    def seed(self, path: Path) -> DataFrame:
+        with duckdb.connect() as db:
+            return self.from_arrow(db.sql(f"from {read_seed(path)}").to_arrow_table())
+
+    def parquet(self, paths: Sequence[Path]) -> DataFrame:
+        reader = self.session.read.schema(spark_schema(pq.read_schema(paths[-1])))
+        return reader.parquet(*map(glob_escaped, paths))
+
+    def empty(self, schema: pa.Schema) -> DataFrame:
+        nulls = (f.lit(None).cast(c.dataType).alias(c.name) for c in spark_schema(schema))
+        return self.session.range(1).select(*nulls).where("false")
+
+    def read_files(self, paths: Sequence[Path]) -> str:
+        return self.view(self.parquet(paths))
+
+    def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
+        """Spark skips or misreads some file names, so it reads links that are named by number."""
+        alike: dict[pa.Schema, list[int]] = defaultdict(list)
+        for number, path in enumerate(paths):
+            alike[pq.read_schema(path).remove_metadata()].append(number)
+        frames = []
+        for found, numbers in alike.items():
+            links = Home().spill / f"inputs_{next(self.numbers)}"
+            files.remove(links)
+            links.mkdir(parents=True)
+            for number in numbers:
+                (links / str(number)).symlink_to(paths[number])
+            rows = self.session.read.parquet(glob_escaped(links))
+            columns = (
+                input_column(rows, found, c.name).try_cast(c.dataType).alias(c.name)
+                for c in spark_schema(schema)
+            )
+            source_id = f.col("_metadata.file_name").cast("int").alias("source_id")
+            frames.append(rows.select(*columns, source_id))
+        return self.view(functools.reduce(lambda a, b: a.union(b), frames))
+
+    def read_batches(
+        self,
+        pieces: Sequence[Piece],
+        read: Callable[[Piece], Iterator[pa.RecordBatch]],
+        schema: pa.Schema,
+    ) -> str:
+        def read_share(shares: Any) -> Iterator[pa.RecordBatch]:
+            for share in shares:
+                for number in share["id"].to_pylist():
+                    yield from read(pieces[number])
+
+        tasks = max(1, min(len(pieces), MOST_READING_TASKS))
+        numbers = self.session.range(0, len(pieces), 1, tasks)
+        return self.view(numbers.mapInArrow(read_share, spark_schema(schema)))
+
+    def no_rows(self, schema: pa.Schema) -> str:
+        return self.view(self.empty(schema))
+
+    def map_batches(self, frame: Any, function: BatchFunction, schema: pa.Schema) -> DataFrame:
+        return frame.mapInArrow(lambda batches: map(function, batches), spark_schema(schema))
+
+    def from_arrow(self, table: pa.Table) -> DataFrame:
+        return self.session.createDataFrame(table, spark_schema(table.schema))
+
+    def to_arrow(self, frame: Any) -> pa.Table:
+        return frame.toArrow()
+
+    def show_table(self, name: str, folder: Path) -> None:
+        self.unopened[name] = lambda: self.parquet(files.parquet_files(folder))
+
+    def show_no_rows(self, name: str, schema: pa.Schema) -> None:
+        self.unopened[name] = lambda: self.empty(schema)
+
+    def write(self, rows: DataFrame, folder: str, layout: Layout) -> None:
+        """A node that does not share the home would keep its rows to itself, so they are counted."""
+        made = Observation()
+        writer = laid_out(rows, layout).observe(made, f.count("*").alias("rows")).write
+        writer.option("parquet.statistics.truncate.length", 256).parquet(
+            f"file:{folder}",
+            partitionBy=[PARTITION] if layout.period else [],
+            compression=layout.compression,
+        )
+        found = sum(pq.read_metadata(file).num_rows for file in files.parquet_files(Path(folder)))
+        if found != (written := made.get.get("rows", 0)):
+            raise DietError(
+                f"Spark wrote {written:,} rows, but {folder} holds {found:,}. "
+                "Every node must mount the home at this path."
+            )
+
+
+def input_column(rows: DataFrame, found: pa.Schema, name: str) -> Column:
+    for field in found:
+        if field.name.lower() == name.lower():
+            is_number = rows.schema[field.name].dataType == LongType()
+            if is_number and pa.types.is_timestamp(field.type):
+                return f.expr(f"timestamp_micros(`{field.name}` div 1000)")
+            return rows[field.name]
+    return f.lit(None)
+
+
+def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
+    """Some of Spark's functions give a timestamp with a zone, which no stored table has."""
+    zoned = (column.name for column in rows.schema if column.dataType == TimestampType())
+    rows = rows.withColumns({name: f.col(name).cast("timestamp_ntz") for name in zoned})
+    order = [f.col(name).asc_nulls_last() for name in layout.order]
+    if layout.period:
+        hours = f"cast(unix_seconds(cast({layout.period} as timestamp_ltz)) div 3600 as int)"
+        rows = rows.withColumn(PARTITION, f.expr(f"coalesce({hours}, {periods.UNDATED_KEY})"))
+        order = [f.col(PARTITION), *order]
+    if layout.drops_period:
+        rows = rows.drop("period_start")
+    return rows.orderBy(*order) if layout.order else rows

@@ -1,0 +1,105 @@
+"""dbt-spark's adapter, on the engine's session and without a catalog."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dbt.adapters import spark
+from dbt.adapters.base import available
+from dbt.adapters.contracts.connection import AdapterResponse, Connection, ConnectionState
+from dbt.adapters.spark import session
+from dbt_common.exceptions import DbtRuntimeError
+
+from python_udfs import bridge
+from python_udfs.engine import SCHEMA
+from python_udfs.engines import spark_regex
+from python_udfs.engines.spark import Spark
+from python_udfs.storage.build import Layout
+
+
+def explain(error: Exception) -> str:
+    """The cause alone, without the stack traces of Java and of the executor's Python."""
+    text = str(error)
+    if ours := re.search(r"\bDietError: (.*)", text):
+        return ours[1]
+    if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
+        return in_python[-1]
+    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n", text)[0].strip()
+
+
+class Cursor(session.Cursor):
+    def execute(self, sql: str, *parameters: Any) -> None:
+        self._df = SparkAdapter.engine.sql(sql)
+        self._rows = self._df.collect()
+
+
+class Handle(session.Connection):
+    def cursor(self) -> Cursor:
+        return Cursor()
+
+
+class Connections(spark.SparkConnectionManager):
+    @classmethod
+    def open(cls, connection: Connection) -> Connection:
+        connection.handle = session.SessionConnectionWrapper(Handle())
+        connection.state = ConnectionState.OPEN
+        return connection
+
+    @contextmanager
+    def exception_handler(self, sql: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise DbtRuntimeError(explain(error)) from None
+
+
+class SparkAdapter(spark.SparkAdapter):
+    """`macros/engines/spark.sql` calls the methods that are marked as available."""
+
+    ConnectionManager = Connections
+    engine: Spark
+
+    def list_schemas(self, database: str) -> list[str]:
+        return [SCHEMA]
+
+    def create_schema(self, relation: Any) -> None:
+        """Temporary views need none."""
+
+    def list_relations_without_caching(self, schema_relation: Any) -> list[Any]:
+        return []
+
+    def submit_python_job(self, parsed_model: dict, compiled_code: str) -> AdapterResponse:
+        """The model's code runs here and only describes a frame, which the executors compute."""
+        with self.connections.exception_handler(compiled_code):
+            exec(compiled_code, {"engine": self.engine, "Layout": Layout})
+        return AdapterResponse("OK")
+
+    @available
+    def write_parquet(self, rows: str, folder: str, layout: Layout) -> None:
+        with self.connections.exception_handler(rows):
+            self.engine.write(self.engine.table(rows), folder, layout)
+
+    @available.parse(lambda *arguments: "")
+    def java_pattern(self, pattern: str) -> str:
+        return spark_regex.to_java(pattern)
+
+    @available.parse(lambda *arguments: "")
+    def regex_function(self, pattern: str, names: list[str]) -> str:
+        extract = partial(spark_regex.extract_groups, pattern=pattern, names=list(names))
+        fields = ", ".join(f"{name}: string" for name in names)
+        return self.engine.function(extract, f"struct<{fields}>")
+
+
+@contextmanager
+def attached(project: Path) -> Iterator[None]:
+    """Have one invocation of dbt run on the engine, and stop Spark after it."""
+    spark.Plugin.adapter = SparkAdapter
+    SparkAdapter.engine = Spark(project / "seeds")
+    bridge.install(SparkAdapter, SparkAdapter.engine)
+    try:
+        yield
+    finally:
+        SparkAdapter.engine.stop()

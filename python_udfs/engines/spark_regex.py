@@ -1,0 +1,60 @@
+"""The project's regular expressions are RE2's, as in DuckDB and Arrow. Spark runs Java's."""
+
+import itertools
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\."
+NAMED_CLASS = r"\[:\^?[a-z]+:\]"
+TOKEN = re.compile(
+    rf"{ESCAPE}|\[\^?\]?(?:{ESCAPE}|{NAMED_CLASS}|[^\]])*\]|\(\?P?<\w+>|\(\?[a-zA-Z-]*[:)]|.",
+    re.DOTALL,
+)
+CLASS_MEMBER = re.compile(rf"{ESCAPE}|{NAMED_CLASS}|.", re.DOTALL)
+CLASS_NAMES = {"ascii": "ASCII", "xdigit": "XDigit"}
+WORD_EDGE = r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))"
+ANYWHERE = {r"\s": r"[\t\n\f\r ]", r"\S": r"[^\t\n\f\r ]", r"\v": r"\x0b"}
+OUTSIDE_CLASS = {r"\b": WORD_EDGE, r"\B": f"(?!{WORD_EDGE})"}
+
+
+def java_member(member: str) -> str:
+    """What means the same inside and outside of brackets."""
+    if re.fullmatch(NAMED_CLASS, member):
+        name, is_negated = member.strip("[:^]"), "^" in member
+        if name == "word":
+            return r"\W" if is_negated else r"\w"
+        return rf"\{'P' if is_negated else 'p'}{{{CLASS_NAMES.get(name, name.title())}}}"
+    if script := re.fullmatch(r"\\([pP])\{(\^?)(\w+)\}", member):
+        letter = script[1].swapcase() if script[2] else script[1]
+        return rf"\{letter}{{{'all' if script[3] == 'Any' else 'Is' + script[3]}}}"
+    return f"\\{member}" if member in "[]&" else ANYWHERE.get(member, member)
+
+
+def to_java(pattern: str) -> str:
+    """In Java, unless told otherwise, `$` also matches before a last line end, `.` skips five
+    kinds of line end, `(?i)` knows only ASCII, and `[[:alpha:]]` is a set of six characters."""
+    parts, is_multiline = ["(?du)"], False
+    for token in TOKEN.findall(pattern):
+        if token.startswith("["):
+            parts += ["[", *map(java_member, CLASS_MEMBER.findall(token[1:-1])), "]"]
+        elif token.startswith("(?"):
+            is_multiline |= "m" in token.partition("-")[0] and not token.endswith(">")
+            parts.append("(" if token.endswith(">") else token.replace("U", ""))
+        elif token == "$" and not is_multiline:
+            parts.append(r"\z")
+        else:
+            parts.append(OUTSIDE_CLASS.get(token) or java_member(token))
+    return "".join(parts)
+
+
+def name_groups(pattern: str) -> str:
+    numbers = itertools.count()
+    return "".join(f"(?P<g{next(numbers)}>" if t == "(" else t for t in TOKEN.findall(pattern))
+
+
+def extract_groups(texts: pa.Array, pattern: str, names: list[str]) -> pa.StructArray:
+    """Every group in one match and in linear time, where Spark would match once for each."""
+    groups = pc.extract_regex(texts, name_groups(pattern)).flatten()
+    return pa.StructArray.from_arrays([group.fill_null("") for group in groups], names)

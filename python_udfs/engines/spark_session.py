@@ -1,0 +1,107 @@
+"""Start or reach Spark, set up so that it gives DuckDB's results and spills into the home."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from python_udfs.errors import DietError
+from python_udfs.storage.home import Home
+
+GIGABYTE = 1 << 30
+LOG_CONFIG = Path(__file__).with_name("spark_log.properties")
+# Java's regular expressions recurse once for each repeat of a group, and requests can be long.
+JAVA_OPTIONS = "-Xss32m -XX:+UseParallelGC"
+
+# Results depend on these, so no user's setting replaces them.
+SEMANTICS = {
+    "spark.sql.ansi.enabled": "false",  # ANSI errors quote the offending value.
+    "spark.sql.caseSensitive": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",
+    "spark.sql.legacy.timeParserPolicy": "corrected",
+    "spark.sql.parser.escapedStringLiterals": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.timestampType": "timestamp_ntz",
+    "spark.sql.variable.substitute": "false",  # Or `${name}` in a setting would not stay text.
+}
+QUERY_TUNING = {
+    "spark.sql.autoBroadcastJoinThreshold": "4m",  # Of Parquet, which can unpack to 50 times that.
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "16m",
+    "spark.sql.maxConcurrentOutputFileWriters": "8",
+    "spark.sql.sources.parallelPartitionDiscovery.threshold": "10000",
+}
+
+
+def address() -> str:
+    return os.environ.get("DATADIET_SPARK") or os.environ.get("SPARK_REMOTE") or "local[*]"
+
+
+def users_tuning() -> dict[str, str]:
+    try:
+        pairs = shlex.split(os.environ.get("DATADIET_SPARK_CONF", ""))
+        return dict(pair.split("=", 1) for pair in pairs)
+    except ValueError:
+        raise DietError("DATADIET_SPARK_CONF must be `name=value` pairs, split by spaces.") from None
+
+
+def one_machine_tuning() -> dict[str, str]:
+    cores = os.cpu_count() or 1
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // GIGABYTE
+    return {
+        "spark.authenticate": "true",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.memory": f"{max(1, min(memory // 2, 4 * cores))}g",
+        "spark.sql.shuffle.partitions": str(8 * cores),
+    }
+
+
+def start_driver(master: str) -> SparkSession:
+    """Shuffle files and event logs go with the home's other work in progress, and expire alike."""
+    spill = Home().spill
+    (spill / "events").mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    for overriding in ("SPARK_LOCAL_DIRS", "SPARK_REMOTE"):
+        os.environ.pop(overriding, None)
+    if "," in str(spill):
+        raise DietError(f"Spark cannot spill into a path with a comma: {spill}")
+    defaults = {
+        "spark.app.name": "datadiet",
+        "spark.driver.defaultJavaOptions": (
+            f"{JAVA_OPTIONS} -Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}"
+        ),
+        "spark.driver.memory": "4g",
+        "spark.executor.defaultJavaOptions": JAVA_OPTIONS,
+        "spark.executor.memory": "4g",
+        "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+    }
+    places = {
+        "spark.master": master,
+        "spark.eventLog.dir": f"file:{spill / 'events'}",
+        "spark.local.dir": str(spill),
+        "spark.sql.catalogImplementation": "in-memory",
+        "spark.sql.warehouse.dir": f"file:{spill / 'warehouse'}",
+    }
+    if master.startswith("local"):
+        defaults |= one_machine_tuning()
+    settings = QUERY_TUNING | defaults | users_tuning() | SEMANTICS | places
+    return SparkSession.builder.config(map=dict(settings)).getOrCreate()
+
+
+def connect(url: str) -> SparkSession:
+    """A session of our own on the server, so that no other client sees its views."""
+    session = SparkSession.builder.remote(url).create()
+    for name, value in (QUERY_TUNING | users_tuning() | SEMANTICS).items():
+        session.conf.set(name, value)
+    return session
+
+
+def start() -> SparkSession:
+    where = address()
+    return connect(where) if where.startswith("sc://") else start_driver(where)
