@@ -1,18 +1,19 @@
-{#- Plain IPv4, nearly every request, never leaves SQL. -#}
+{#- Plain IPv4, nearly every request, never leaves SQL. Spark calls a Python function for every
+    row, whichever branch it takes, so here and below the others pass it NULL. -#}
 {% macro canonical_ip(client) -%}
     {%- set octet = '(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])' -%}
+    {%- set is_plain = matches(client, '^(' ~ octet ~ '[.]){3}' ~ octet ~ '$') ~ ' and ' ~ client ~ " != '0.0.0.0'" -%}
     case
-        when {{ matches(client, '^(' ~ octet ~ '[.]){3}' ~ octet ~ '$') }} and {{ client }} != '0.0.0.0'
-            then {{ client }}
-        else canonical_ip({{ client }})
+        when {{ is_plain }} then {{ client }}
+        else canonical_ip(case when not ({{ is_plain }}) then {{ client }} end)
     end
 {%- endmacro %}
 
 
 {% macro percent_decoded(text) -%}
+    {%- set is_escaped = 'contains(' ~ text ~ ", '%') or contains(" ~ text ~ ', ' ~ literal('\\') ~ ')' -%}
     case
-        when contains({{ text }}, '%') or contains({{ text }}, {{ literal('\\') }})
-            then percent_decode({{ text }})
+        when {{ is_escaped }} then percent_decode(case when {{ is_escaped }} then {{ text }} end)
         else {{ text }}
     end
 {%- endmacro %}

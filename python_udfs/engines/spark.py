@@ -152,7 +152,7 @@ class Spark:
     def write(self, rows: DataFrame, folder: str, layout: Layout) -> None:
         """A node that does not share the home would keep its rows to itself, so they are counted."""
         made = Observation()
-        writer = laid_out(rows, layout).observe(made, f.count("*").alias("rows")).write
+        writer = nullable(laid_out(rows, layout)).observe(made, f.count("*").alias("rows")).write
         writer.option("parquet.statistics.truncate.length", 256).parquet(
             f"file:{folder}",
             partitionBy=[PARTITION] if layout.period else [],
@@ -188,3 +188,11 @@ def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
     if layout.drops_period:
         rows = rows.drop("period_start")
     return rows.orderBy(*order) if layout.order else rows
+
+
+def nullable(rows: DataFrame) -> DataFrame:
+    """Spark marks a column as required where it can prove that, and the files of one table would
+    then differ in schema. This condition always holds, and Spark cannot prove it."""
+    always = f.spark_partition_id() >= 0
+    names = (name for name in rows.columns if name != PARTITION)
+    return rows.withColumns({name: f.when(always, f.col(name)) for name in names})

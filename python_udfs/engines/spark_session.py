@@ -45,7 +45,9 @@ def users_tuning() -> dict[str, str]:
         pairs = shlex.split(os.environ.get("DATADIET_SPARK_CONF", ""))
         return dict(pair.split("=", 1) for pair in pairs)
     except ValueError:
-        raise DietError("DATADIET_SPARK_CONF must be `name=value` pairs, split by spaces.") from None
+        raise DietError(
+            "DATADIET_SPARK_CONF must be `name=value` pairs, split by spaces."
+        ) from None
 
 
 def one_machine_tuning() -> dict[str, str]:

@@ -61,7 +61,9 @@ class Build:
     def __post_init__(self) -> None:
         self.home = self.planner.home
         self.stage = self.home.stage / self.model.name
-        self.scratch = self.home.scratch / self.model.owner / self.job.stamp
+        # Each engine has its own hash, so neither can go on from the other's keys.
+        stamp = f"{self.job.stamp}_{type(self.engine).__name__}"
+        self.scratch = self.home.scratch / self.model.owner / stamp
         self.layout = Layout.of(self.model)
         files.remove(self.stage)
         self.home.stage.mkdir(exist_ok=True)

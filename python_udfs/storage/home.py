@@ -1,6 +1,7 @@
 """The home's folders, its lock, and what it remembers after the private rows are gone."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,17 @@ ZONE_MODES = {"private": 0o700, "retained": 0o750, "public": 0o755}
 LOCK_WAIT_SECONDS = 5
 
 
+def mounted_path(setting: str, text: str) -> Path:
+    if url := re.match(r"[a-zA-Z][a-zA-Z0-9+]+:(?=/)", text):
+        raise DietError(
+            f"{setting} is a URL ({url[0]}), and datadiet takes only paths. "
+            "Mount the store, at the same path on every node, and give that path."
+        )
+    return Path(text).expanduser()
+
+
 def home_path() -> Path:
-    return Path(os.environ.get("DATADIET_HOME") or "warehouse").expanduser().resolve()
+    return mounted_path("DATADIET_HOME", os.environ.get("DATADIET_HOME") or "warehouse").resolve()
 
 
 class Home:

@@ -9,7 +9,7 @@ from typing import Any
 
 from python_udfs.errors import DietError
 from python_udfs.storage import files
-from python_udfs.storage.home import Home
+from python_udfs.storage.home import Home, mounted_path
 
 PATH_SETTINGS = ("webrequest_path", "events_path", "device_visits_path")
 SAMPLE_BYTES = 4096
@@ -66,7 +66,7 @@ def is_visible(path: Path) -> bool:
 def list_files(setting: str, patterns: str | Iterable[str] | None) -> list[InputFile]:
     paths = set()
     for pattern in as_list(patterns):
-        if not (found := expand(pattern)):
+        if not (found := expand(str(mounted_path(setting, pattern)))):
             raise DietError(f"{setting} matches no file: {pattern}")
         paths |= found
     return [InputFile.at(path) for path in sorted(paths)]

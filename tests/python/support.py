@@ -38,9 +38,9 @@ def crowd(ips=12, pages=6, network="198.51.100", **request):
 
 
 class Site:
-    def __init__(self, folder):
+    def __init__(self, folder, target="duckdb"):
         self.folder, self.home, self.logs = folder, folder / "home", folder / "logs"
-        self.project = PROJECT
+        self.project, self.target = PROJECT, target
         self.logs.mkdir(parents=True)
 
     def write(self, lines, name="access.log"):
@@ -50,7 +50,7 @@ class Site:
 
     def in_process(self, settings):
         os.environ["DATADIET_HOME"] = str(self.home)
-        return Dbt(json.loads(json.dumps(settings, default=str)), "duckdb")
+        return Dbt(json.loads(json.dumps(settings, default=str)), self.target)
 
     def run(self, **settings):
         """Raises DietError where `datadiet run` would fail. Reads `self.logs` if it has files."""
