@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": "make sample inputs, run, gate and report",
     "run": "run, then print what was published and hidden",
     "test": "the privacy gate",
+    "study": "show what each choice of thresholds would cost, publishing nothing",
     "query": "query the marts with SQL",
     "purge": "delete old raw inputs; a dry run unless given its checksum",
     "dummy": "make coherent fake data from a workbook",

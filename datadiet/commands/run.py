@@ -21,9 +21,13 @@ def show_progress(event: Any) -> None:
         print(f"  {step.index:>2}/{step.total}  {name:<34}{step.execution_time:6.1f} s", flush=True)
 
 
-def run(dbt: Dbt) -> None:
-    if failed := failures(dbt.invoke("run", on_event=show_progress)):
+def build(dbt: Dbt, *selection: str) -> None:
+    if failed := failures(dbt.invoke("run", *selection, on_event=show_progress)):
         raise DietError("\n".join(plain(result.message) for result in failed))
+
+
+def run(dbt: Dbt) -> None:
+    build(dbt)
     print(summary.describe())
 
 

@@ -1,36 +1,5 @@
 -- One row for each IP and hour that looks like a gateway or a script, not like one reader.
-{%- set most_agents, most_views = var('ip_user_agent_threshold'), var('ip_request_threshold') %}
-
--- An IP needs as many pageviews as user agents, which spares counting the agents of nearly all.
-with busy as (
-
-    select {{ hash_key(['hour_start', 'ip']) }} as ip_hour_key
-    from {{ ref('stg_webrequests') }}
-    where request_kind = 'pageview'
-    group by ip_hour_key
-    having count(*) >= least({{ most_agents }}, {{ most_views }})
-
-),
-
-activity as (
-
-    select
-        period_start,
-        hour_start,
-        ip,
-        count(distinct user_agent) as user_agent_count,
-        count(*) as request_count
-    from {{ ref('stg_webrequests') }}
-    where
-        request_kind = 'pageview'
-        and {{ hash_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
-    group by period_start, hour_start, ip
-
-)
-
 select
     *,
-    {{ release_number('int_released_views') }} as release,
-    if(user_agent_count >= {{ most_agents }}, 'too_many_user_agents', 'too_many_requests') as reason
-from activity
-where user_agent_count >= {{ most_agents }} or request_count >= {{ most_views }}
+    {{ release_number('int_released_views') }} as release
+from ({{ wrong_ips(ref('stg_webrequests')) }}) as wrong

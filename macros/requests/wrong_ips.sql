@@ -1,0 +1,37 @@
+{#- The IPs and hours to leave out. A release and the study both judge by this. -#}
+{% macro wrong_ips(requests) %}
+{%- set most_agents, most_views = var('ip_user_agent_threshold'), var('ip_request_threshold') %}
+
+-- An IP needs as many pageviews as user agents, which spares counting the agents of nearly all.
+with busy as (
+
+    select {{ hash_key(['hour_start', 'ip']) }} as ip_hour_key
+    from {{ requests }}
+    where request_kind = 'pageview'
+    group by ip_hour_key
+    having count(*) >= least({{ most_agents }}, {{ most_views }})
+
+),
+
+activity as (
+
+    select
+        period_start,
+        hour_start,
+        ip,
+        count(distinct user_agent) as user_agent_count,
+        count(*) as request_count
+    from {{ requests }}
+    where
+        request_kind = 'pageview'
+        and {{ hash_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
+    group by period_start, hour_start, ip
+
+)
+
+select
+    *,
+    if(user_agent_count >= {{ most_agents }}, 'too_many_user_agents', 'too_many_requests') as reason
+from activity
+where user_agent_count >= {{ most_agents }} or request_count >= {{ most_views }}
+{% endmacro %}
