@@ -22,6 +22,7 @@ vars:
   min_pages: 5
   max_ip_share: 0.8
   min_page_ips: 10
+  min_devices: 25
   ip_user_agent_threshold: 10
   ip_request_threshold: 1000
   retention_days: 90

@@ -18,6 +18,9 @@ sources:
     tables:
       - name: stg_webrequests
         description: The requests that earlier releases of the same periods covered.
+      - name: counted_requests
+        identifier: int_device_requests
+        description: The requests that earlier counts of the same days or months covered.
 
   - name: home
     description: For `dbt source freshness`, which says when logs have stopped arriving.

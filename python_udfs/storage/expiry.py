@@ -4,9 +4,13 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
+from python_udfs.errors import DietError
 from python_udfs.storage import files
 from python_udfs.storage.home import Home
 from python_udfs.storage.inputs import Ledger
+from python_udfs.storage.models import Model
 from python_udfs.storage.tables import Part, Table
 
 GRACE = timedelta(days=1)
@@ -15,6 +19,29 @@ GRACE = timedelta(days=1)
 def is_resting(folders: list[Path], now: datetime) -> bool:
     written = (file.stat().st_mtime for f in folders for file in f.rglob("*") if file.is_file())
     return max(written, default=0) <= (now - GRACE).timestamp()
+
+
+def holds_values(file: Path, columns: list[str]) -> bool:
+    """Whether any of the columns has a value other than NULL and false, by the file's footer."""
+    footer = pq.read_metadata(file)
+    chunks = (
+        footer.row_group(group).column(footer.schema.names.index(name))
+        for group in range(footer.num_row_groups)
+        for name in columns
+    )
+    return any(chunk.statistics and chunk.statistics.max for chunk in chunks)
+
+
+def check_retention(home: Home, model: Model, retention_days: int) -> None:
+    """Refuse a retention that would take rows away before a model has counted them."""
+    need = model.meta.get("needs_retention")
+    if need and retention_days < need["days"]:
+        held = files.parquet_files(home.table("private", model.meta["follows"]).folder)
+        if any(holds_values(file, need["once_logged"]) for file in held):
+            raise DietError(
+                f"retention_days must be at least {need['days']}, not {retention_days}: "
+                f"{model.name} counts from all the requests of a {model.meta['period']}."
+            )
 
 
 def expire(home: Home, retention_days: int, now: datetime) -> int:

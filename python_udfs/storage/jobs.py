@@ -52,7 +52,7 @@ class Planner:
         """Each closed period with rows that no release covers gets one. The first is its
         release proper, and later ones are supplements."""
         table, length = self.table(model.name), self.length(model)
-        released, sealed = self.home.seen(table), self.home.sealed(table)
+        released, sealed = self.home.seen(table), self.closed_for_good(model)
         closed_by = self.now - timedelta(hours=self.settings["release_delay_hours"])
         waiting = defaultdict(list)
         for part in self.table(model.meta["follows"]).parts:
@@ -74,6 +74,13 @@ class Planner:
             ),
             stamp=stamp_of(sorted(covered), self.settings),
         )
+
+    def closed_for_good(self, model: Model) -> set[str]:
+        """Periods whose release has expired, or some of whose rows have: a month without its
+        first days would be counted too low."""
+        expired = self.home.sealed(self.table(model.meta["follows"]))
+        partial = {periods.enclosing(p, self.length(model)) for p in expired if periods.is_dated(p)}
+        return partial | self.home.sealed(self.table(model.name))
 
     def follow(self, model: Model) -> Job:
         """One part for each part of the table it follows, under the same name."""

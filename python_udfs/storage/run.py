@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from python_udfs import settings as rules
 from python_udfs.engine import Engine
 from python_udfs.errors import DietError
 from python_udfs.storage import files, policy
 from python_udfs.storage.build import Build
 from python_udfs.storage.catalog import write_catalogs
-from python_udfs.storage.expiry import expire
+from python_udfs.storage.expiry import check_retention, expire
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
 from python_udfs.storage.jobs import Planner
@@ -27,6 +29,7 @@ class Run:
         self.home, self.now = Home(), datetime.now(UTC)
         self.writes = command in WRITING_COMMANDS
         self.notes: list[str] = []
+        self.written: dict[str, set[str]] = {}
 
     def open(self) -> None:
         self.home.open(create=self.writes)
@@ -56,6 +59,8 @@ class Run:
 
     def expire(self) -> None:
         retention_days = rules.check_one("retention_days", self.given["retention_days"])
+        for model in self.stored_models():
+            check_retention(self.home, model, retention_days)
         self.remember_periods()
         if days := expire(self.home, retention_days, self.now):
             self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
@@ -99,6 +104,7 @@ class Run:
         if model.storage == "ingest":
             ingest = Ingest(self.planner, self.engine, model, self.notes)
             return ingest if ingest.new else None
+        check_retention(self.home, model, self.planner.settings["retention_days"])
         job = self.planner.job(model)
         if not job.writes:
             return None
@@ -106,9 +112,17 @@ class Run:
         if parent := build.unbuilt_parent():
             self.notes.append(f"{name} waits for {parent}, which this run did not build.")
             return None
+        if "if_empty" in model.meta:
+            self.written[name] = {part.period for part in job.writes}
         return build
 
     def finish(self, name: str) -> None:
+        if written := self.written.pop(name, None):
+            table = self.planner.table(name)
+            folders = [table.path(part) for part in table.parts if part.period in written]
+            found = (file for folder in folders for file in files.parquet_files(folder))
+            if not any(pq.read_metadata(file).num_rows for file in found):
+                self.notes.append(self.models[name].meta["if_empty"])
         if self.command != "run":
             self.show(self.models[name])
 

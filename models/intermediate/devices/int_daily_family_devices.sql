@@ -1,0 +1,2 @@
+-- One row for each day, project family and country of a release.
+{{ family_devices('day') }}

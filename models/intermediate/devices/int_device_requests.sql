@@ -1,0 +1,56 @@
+-- People's requests from logs that have the cookie field. Only a device's first pageview of a day
+-- and the cookieless requests need their client. The rest, most by far, are kept as counts.
+{%- set client = ['ip', 'left(user_agent, 200)', 'accept_language', 'app_install_id'] %}
+{%- set dimensions = 'period_start, request_kind, project, access_method, country_code' %}
+{%- set is_from_person = "agent_type = 'user' and sent_no_cookies is not null" %}
+{%- set needs_client = "sent_no_cookies or (request_kind = 'pageview'"
+    ~ ' and coalesce(last_access < cast(period_start as date), true))' %}
+
+with requests as (
+
+    select
+        {{ dimensions }},
+        last_access,
+        last_access_global,
+        sent_no_cookies,
+        ip,
+        case when sent_no_cookies then {{ hash_key(client + ['host']) }} end as host_client_key,
+        case when sent_no_cookies then {{ hash_key(client) }} end as family_client_key,
+        cast(1 as bigint) as request_count
+    from {{ ref('int_page_requests') }}
+    where {{ is_from_person }} and ({{ needs_client }})
+
+    union all
+
+    select
+        {{ dimensions }},
+        last_access,
+        last_access_global,
+        false as sent_no_cookies,
+        null as ip,
+        null as host_client_key,
+        null as family_client_key,
+        count(*) as request_count
+    from {{ ref('int_page_requests') }}
+    where {{ is_from_person }} and not ({{ needs_client }})
+    group by {{ dimensions }}, last_access, last_access_global
+
+)
+
+-- Redirects count for the family alone, so their fields for the project are NULL.
+select
+    period_start,
+    period_start as requested_in,
+    project,
+    {{ project_family('project') }} as project_family,
+    access_method,
+    country_code,
+    ip,
+    case when request_kind = 'pageview' then last_access end as last_access,
+    case when request_kind = 'pageview' then sent_no_cookies end as sent_no_cookies,
+    host_client_key,
+    last_access_global,
+    sent_no_cookies as family_sent_no_cookies,
+    family_client_key,
+    request_count
+from requests

@@ -1,0 +1,114 @@
+models:
+  - name: unique_devices_daily
+    description: >
+      Devices by day, project, access method and country. Each row has at least `min_devices`
+      devices and `min_ips` IPs; smaller countries pool into `Redacted`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: int_daily_devices, threshold: min_ips}
+    data_tests:
+      - equals_private_rows:
+          name: daily_devices_equal_their_private_rows
+          arguments:
+            held_in: ref('int_daily_devices')
+            private_rows: >
+              select *, 1 as uniques_estimate
+              from {{ ref('int_daily_devices') }} where country_code is not null
+            columns: [period_start, project, access_method, country_code]
+            measures: [uniques_underestimate, uniques_offset, uniques_estimate]
+    columns: &project_columns
+      - &period_start
+        name: period_start
+        data_type: timestamp
+        description: "The start of the day or month, in UTC."
+        config: {meta: {kind: dimension}}
+      - name: project
+        data_type: string
+        description: '{{ doc("project") }}'
+        config: {meta: {kind: dimension}}
+      - name: access_method
+        data_type: string
+        description: '{{ doc("access_method") }}'
+        config: {meta: {kind: dimension}}
+      - &country_code
+        name: country_code
+        data_type: string
+        description: '{{ doc("country_code") }}'
+        config: {meta: {kind: dimension}}
+      - &uniques_underestimate
+        name: uniques_underestimate
+        data_type: bigint
+        description: '{{ doc("uniques_underestimate") }}'
+        config: {meta: {kind: measure}}
+      - &uniques_offset
+        name: uniques_offset
+        data_type: bigint
+        description: '{{ doc("uniques_offset") }}'
+        config: {meta: {kind: measure}}
+      - &uniques_estimate
+        name: uniques_estimate
+        data_type: bigint
+        description: '{{ doc("uniques_estimate") }}'
+        config: {meta: {kind: measure}}
+
+  - name: unique_devices_monthly
+    description: >
+      Devices by month, project, access method and country. Each row has at least `min_devices`
+      devices and `min_ips` IPs; smaller countries pool into `Redacted`. Not a sum of days.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: int_monthly_devices, threshold: min_ips}
+    data_tests:
+      - equals_private_rows:
+          name: monthly_devices_equal_their_private_rows
+          arguments:
+            held_in: ref('int_monthly_devices')
+            private_rows: >
+              select *, 1 as uniques_estimate
+              from {{ ref('int_monthly_devices') }} where country_code is not null
+            columns: [period_start, project, access_method, country_code]
+            measures: [uniques_underestimate, uniques_offset, uniques_estimate]
+    columns: *project_columns
+
+  - name: unique_devices_by_family_daily
+    description: >
+      Devices by day, project family and country, from the global cookie, with no floor. It is not
+      public, since its difference from `unique_devices_daily` would give withheld rows away.
+    config:
+      contract: {enforced: true}
+      meta: {zone: retained, storage: follow, follows: int_daily_devices}
+    data_tests:
+      - equals_private_rows:
+          name: daily_family_devices_equal_their_release
+          arguments:
+            held_in: ref('int_daily_family_devices')
+            private_rows: "select * from {{ ref('int_daily_family_devices') }}"
+            columns: [period_start, project_family, country_code]
+            measures: [uniques_underestimate, uniques_offset, uniques_estimate]
+    columns: &family_columns
+      - *period_start
+      - name: project_family
+        data_type: string
+        description: '{{ doc("project_family") }}'
+        config: {meta: {kind: dimension}}
+      - *country_code
+      - *uniques_underestimate
+      - *uniques_offset
+      - *uniques_estimate
+
+  - name: unique_devices_by_family_monthly
+    description: >
+      Devices by month, project family and country, from the global cookie, with no floor. It is not
+      public, since its difference from `unique_devices_monthly` would give withheld rows away.
+    config:
+      contract: {enforced: true}
+      meta: {zone: retained, storage: follow, follows: int_monthly_devices}
+    data_tests:
+      - equals_private_rows:
+          name: monthly_family_devices_equal_their_release
+          arguments:
+            held_in: ref('int_monthly_family_devices')
+            private_rows: "select * from {{ ref('int_monthly_family_devices') }}"
+            columns: [period_start, project_family, country_code]
+            measures: [uniques_underestimate, uniques_offset, uniques_estimate]
+    columns: *family_columns
