@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run, then print what was published and hidden",
     "test": "the privacy gate",
     "study": "show what each choice of thresholds would cost, publishing nothing",
+    "report": "write one HTML page: the gate's result, the study and the marts",
     "query": "query the marts with SQL",
     "purge": "delete old raw inputs; a dry run unless given its checksum",
     "dummy": "make coherent fake data from a workbook",

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import yaml
 
-from datadiet.commands import query, run, test
+from datadiet.commands import query, report, run, test
 from datadiet.demo.inputs import write_all
 from datadiet.project import Dbt
+from datadiet.report.scope import Scope
 from python_udfs.errors import DietError
 from python_udfs.storage import files
 
@@ -47,9 +48,11 @@ def execute(args: argparse.Namespace) -> None:
     dbt = Dbt(settings, args.target)
     run.run(dbt)
     print()
-    test.gate(dbt)
+    verdicts = test.check(dbt)
+    test.conclude(verdicts)
     with query.open_marts() as marts:
         for title, sql in SAMPLES.items():
             print(f"\n{title}")
             marts.sql(sql).show()
+    report.write(folder / "report.html", Scope(settings), verdicts)
     print(f"Run further commands in {folder}, which has the demo's settings and warehouse.")

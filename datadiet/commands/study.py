@@ -9,13 +9,13 @@ from operator import itemgetter
 from datadiet.commands import run
 from datadiet.project import Dbt
 from datadiet.report import scope, words
+from datadiet.report.labels import UNITS
 from datadiet.report.study import Rows, Study, conduct
 from python_udfs.errors import DietError
 from python_udfs.storage.home import home_path
 
 # These models read and count the logs. No release is among them or their parents.
 LOADING = ("+int_page_requests", "request_accounting")
-UNITS = {"ip": "IP", "page": "page"}
 MOST_SAMPLES, MOST_PAGES_SHOWN = 1000, 30
 
 
@@ -40,9 +40,7 @@ def aligned(rows: list[list[str]]) -> Iterator[str]:
 def size_table(rows: Rows, noun: str) -> Iterator[str]:
     yield f"\nBuckets with 1 to 10 distinct {noun}s"
     header = [f"{noun}s", "buckets", "%", "cum. %", "requests", "%", "cum. %"]
-    cells = [
-        [f"{v:,}" if isinstance(v, int) else f"{v:z.2f}" for v in row.values()] for row in rows
-    ]
+    cells = [list(map(words.cell, row.values())) for row in rows]
     yield from aligned([[*header, f"per {noun}", "% below avg"], *cells]) if rows else ["  None."]
 
 

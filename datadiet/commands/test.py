@@ -31,12 +31,11 @@ def check(dbt: Dbt) -> dict[str, str | None]:
     return dict.fromkeys(names) | failed
 
 
-def gate(dbt: Dbt) -> None:
-    verdicts = check(dbt)
+def conclude(verdicts: dict[str, str | None]) -> None:
     if failed := [f"  {name}: {why}" for name, why in verdicts.items() if why]:
         raise DietError("\n".join(["The privacy gate FAILED.", *failed]))
     print(f"The privacy gate passed: {len(verdicts)} tests.")
 
 
 def execute(args: argparse.Namespace) -> None:
-    gate(Dbt(args.vars, args.target))
+    conclude(check(Dbt(args.vars, args.target)))

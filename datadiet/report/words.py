@@ -7,6 +7,10 @@ def number(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def cell(value: float) -> str:
+    return number(value) if isinstance(value, int) else f"{value:z.2f}"
+
+
 def percent(share: float) -> str:
     """Never rounds some to none, or nearly all to all."""
     if 0 < share < 0.001:
