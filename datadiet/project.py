@@ -8,11 +8,10 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from python_udfs.errors import DietError
-from python_udfs.storage import files
-from python_udfs.storage.home import Home
 
 PACKAGE = Path(__file__).parent
 PROJECT = PACKAGE / "dbt" if (PACKAGE / "dbt").is_dir() else PACKAGE.parent
@@ -77,23 +76,21 @@ class Dbt:
         return self.call(runner, list(arguments), self.settings)
 
     def call(self, runner: Any, arguments: list[str], settings: Mapping[str, Any]) -> Any:
-        work = Home().private / "_dbt"
-        options = {
-            "project-dir": PROJECT,
-            "profiles-dir": PROJECT,
-            "target": self.target,
-            "target-path": work / "target",
-            "log-path": work / "logs",
-            "log-level": "none",
-            "log-level-file": os.environ.get("DBT_LOG_LEVEL_FILE", "none"),
-            "vars": json.dumps(settings, default=str),
-        }
-        flags = [f"--{name}={value}" for name, value in options.items()]
-        with engine_of(self.target):
+        with TemporaryDirectory() as work, engine_of(self.target):
+            options = {
+                "project-dir": PROJECT,
+                "profiles-dir": PROJECT,
+                "target": self.target,
+                "target-path": work,
+                "log-path": work,
+                "log-level": os.environ.get("DBT_LOG_LEVEL", "none"),
+                "log-level-file": "none",
+                "vars": json.dumps(settings, default=str),
+            }
+            flags = [f"--{name}={value}" for name, value in options.items()]
             outcome = runner.invoke([*arguments, *flags, "--no-write-json", "--no-partial-parse"])
         if outcome.exception:
             raise DietError(plain(str(outcome.exception)))
-        files.remove(work / "target")
         return outcome.result
 
 

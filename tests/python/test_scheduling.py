@@ -30,7 +30,7 @@ def busy_log(generator, days=4):
 
 
 def published_files(site):
-    return {path: path.read_bytes() for path in site.home.glob("public/*/*/*.parquet")}
+    return {path: path.read_bytes() for path in site.home.glob("public/pageviews*/*/*.parquet")}
 
 
 def deliver(site, lines, generator, number):

@@ -1,0 +1,70 @@
+macros:
+  - name: literal
+    description: Text as a SQL string literal.
+    arguments:
+      - {name: text, description: Any text.}
+
+  - name: matches
+    description: Whether a regular expression is found in a text.
+    arguments:
+      - {name: text, description: A SQL expression.}
+      - {name: pattern, description: "The regular expression, unquoted."}
+
+  - name: replace_all
+    description: A text with every match replaced.
+    arguments:
+      - {name: text, description: A SQL expression.}
+      - {name: pattern, description: "The regular expression, unquoted."}
+      - {name: replacement, description: "Plain text, unquoted."}
+
+  - name: regex_fields
+    description: "A struct of a regular expression's groups, each empty where it does not match."
+    arguments:
+      - {name: text, description: A SQL expression.}
+      - {name: pattern, description: "The regular expression, unquoted."}
+      - {name: names, description: A name for each group.}
+
+  - name: json_fields
+    description: A struct of some fields of a JSON text; NULL fields where it is not JSON.
+    arguments:
+      - {name: text, description: A SQL expression.}
+      - {name: structure, description: "Field names to `string`, a list of it, or a nested mapping."}
+
+  - name: list_item
+    description: "One item of a list, or NULL."
+    arguments:
+      - {name: list, description: A SQL expression.}
+      - {name: position, description: "From 1, or from -1 for the last."}
+
+  - name: hash_key
+    description: "A bigint hash of some values. It differs between engines, so nothing published depends on it."
+    arguments:
+      - {name: columns, description: SQL expressions.}
+
+  - name: parse_time
+    description: "A text as a UTC timestamp, or NULL."
+    arguments:
+      - {name: text, description: A SQL expression.}
+      - {name: spelling, description: "`log`, `cookie`, `seconds` or `iso`."}
+
+  - name: hours_since_1970
+    description: The whole hours from 1970 to a timestamp.
+    arguments:
+      - {name: moment, description: A SQL expression.}
+
+  - name: hex_to_int
+    description: Hexadecimal digits as a bigint.
+    arguments:
+      - {name: digits, description: A SQL expression of at most 15 digits.}
+
+  - name: one_bit
+    description: A bigint with one bit set.
+    arguments:
+      - {name: position, description: A SQL expression from 0 to 62.}
+
+  - name: write_parquet
+    description: The statement that stages rows as Parquet.
+    arguments:
+      - {name: rows, description: "What can stand after `from`."}
+      - {name: folder, description: Where to.}
+      - {name: layout, description: "The build's partitioning, order and compression."}

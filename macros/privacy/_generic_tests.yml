@@ -1,0 +1,43 @@
+macros:
+  - name: test_min_distinct_per_bucket
+    description: "Fails for each bucket with too few distinct values of a column, such as IPs or pages."
+    arguments:
+      - {name: model, description: The private rows.}
+      - {name: column_name, description: What to count.}
+      - {name: bucket, description: The columns that name a bucket.}
+      - {name: at_least, description: The threshold.}
+      - {name: among, description: A condition for the rows that are published.}
+      - {name: recorded_in, description: The column with the threshold at the time of release.}
+
+  - name: test_max_share_per_bucket
+    description: Fails for each bucket where one value of a column has too large a share.
+    arguments:
+      - {name: model, description: The private rows.}
+      - {name: column_name, description: Whose share.}
+      - {name: bucket, description: The columns that name a bucket.}
+      - {name: at_most, description: "The largest share, up to 1."}
+      - {name: weight, description: SQL for a row's weight; 1 if not given.}
+      - {name: among, description: A condition for the rows that are published.}
+      - {name: recorded_in, description: The column with the threshold at the time of release.}
+
+  - name: test_hidden_with_parent
+    description: Fails where a value shows below a hidden one.
+    arguments:
+      - {name: model, description: The published rows.}
+      - {name: hierarchies, description: "Lists of columns, each from coarse to fine."}
+      - {name: hidden, description: What a hidden value reads.}
+
+  - name: test_equals_private_rows
+    description: Fails where a mart's measures differ from the sums over the rows behind it.
+    arguments:
+      - {name: model, description: The mart.}
+      - {name: private_rows, description: A query with the same columns and measures.}
+      - {name: columns, description: The mart's grain.}
+      - {name: measures, description: The columns that add up.}
+      - {name: held_in, description: "A relation whose `period_start` values limit the comparison."}
+      - {name: period, description: The mart's period column.}
+
+  - name: test_titles_are_common
+    description: "Fails for each shown title that is not public and that fewer than `min_page_ips` IPs viewed."
+    arguments:
+      - {name: model, description: The release's views.}

@@ -1,0 +1,6 @@
+macros:
+  - name: threshold
+    description: "The current threshold or, for periods before `thresholds_since`, the one that their release recorded."
+    arguments:
+      - {name: current, description: The setting's value.}
+      - {name: recorded_in, description: "SQL for the recorded value, if there is one."}

@@ -1,0 +1,68 @@
+macros:
+  - name: fixed_fields
+    description: The fields of a bucket that are never hidden.
+
+  - name: hideable_fields
+    description: "Each field that may be hidden, with its hierarchy and depth."
+    arguments:
+      - {name: side, description: "`place` or `client`; both if not given."}
+
+  - name: looked_up_fields
+    description: The fields that come from the geo database and the user agent.
+
+  - name: missing_value
+    description: What a field reads where the input lacks it.
+    arguments:
+      - {name: field, description: Its name.}
+
+  - name: shown
+    description: "A field as the current row of `generalization_patterns` shows it."
+    arguments:
+      - {name: field, description: Its name.}
+
+  - name: side_key
+    description: The key of one side of a bucket.
+    arguments:
+      - {name: side, description: "`place` or `client`."}
+      - {name: generalized, description: Whether to take the fields as a pattern shows them.}
+
+  - name: side_with_bits
+    description: "A query for each distinct value of a side, with the bits of its fields."
+    arguments:
+      - {name: side, description: "`place` or `client`."}
+      - {name: pageviews, description: A relation of pageviews.}
+
+  - name: cost_of_hiding
+    description: "What the current pattern costs one side, in thousandths of a bit."
+    arguments:
+      - {name: side, description: "`place` or `client`."}
+
+  - name: bucket_counts
+    description: "A query for each bucket's exact IPs, pages, views and busiest IP's views."
+    arguments:
+      - {name: views, description: "A relation with `ip_key`, `page_key` and `view_count`."}
+      - {name: keys, description: The columns that name a bucket.}
+
+  - name: is_safe
+    description: "Whether a bucket's figures meet `min_ips`, `min_pages` and `max_ip_share`."
+    arguments:
+      - {name: ip_count, description: SQL for its distinct IPs.}
+      - {name: page_count, description: SQL for its distinct pages.}
+      - {name: top_ip_views, description: SQL for its busiest IP's views.}
+      - {name: view_count, description: SQL for its views.}
+
+  - name: is_public_page
+    description: "Whether a title is public anyway, by `public_pages` or the site's default."
+    arguments:
+      - {name: page, description: SQL for the title.}
+      - {name: site, description: SQL for the site's kind.}
+
+  - name: placed_in_rounds
+    description: A query for the buckets that the first rounds placed.
+    arguments:
+      - {name: rounds, description: How many rounds.}
+
+  - name: vote
+    description: A query for one round of voting.
+    arguments:
+      - {name: round, description: "Its number, from 1."}

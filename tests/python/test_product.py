@@ -1,0 +1,62 @@
+"""datadiet as others get it: a wheel, a git URL, a dbt package and generated docs."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+from support import BIN, PROJECT, crowd
+
+
+def call(*command, folder, **environment):
+    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=folder, env=clean | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_works_in_any_folder(site, source):
+    folder, venv = site.folder, site.folder / "venv"
+    requirement = f"git+{PROJECT.as_uri()}"
+    if source == "wheel":
+        call(BIN / "hatchling", "build", "-t", "wheel", "-d", folder, folder=PROJECT)
+        [requirement] = folder.glob("*.whl")
+    # The new environment borrows this one's libraries, but not its datadiet.
+    call(sys.executable, "-m", "venv", venv, folder=folder)
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    install = ("install", "--no-deps", "--no-build-isolation", "--ignore-installed")
+    call(venv / "bin/pip", *install, requirement, folder=folder)
+    installed = set(packages.rglob("*"))
+    site.write(crowd())
+    (folder / "datadiet.yml").write_text("webrequest_path: logs\n")
+
+    for command in ("run", "test"):
+        call(venv / "bin/datadiet", command, folder=folder, XDG_CACHE_HOME=str(folder / "cache"))
+
+    assert site.outcomes() == {"published": 72}
+    assert packages / "datadiet/dbt/dbt_project.yml" in installed
+    assert set(packages.rglob("*")) == installed
+    assert os.fsencode(packages) in next((folder / "cache").rglob("*.msgpack")).read_bytes()
+
+
+def test_dbt_docs_describe_everything(site):
+    site.write(crowd())
+    site.run()
+    assert "WARNING" not in site.call("dbt", "docs", "generate")
+    manifest = json.loads((site.folder / "dbt/target/manifest.json").read_text())
+    ours = [
+        node
+        for node in [*manifest["nodes"].values(), *manifest["macros"].values()]
+        if node["package_name"] == "datadiet" and node["resource_type"] in ("model", "seed", "macro")
+    ]
+    parts = [(n["name"], p) for n in ours for p in [n, *n.get("columns", {}).values(), *n.get("arguments", [])]]
+    # An engine's version of a macro is described by the macro that dispatches to it.
+    assert [(name, p["name"]) for name, p in parts if not p["description"] and "__" not in name] == []
+    assert manifest["exposures"]
+    assert "doc.datadiet.__overview__" in manifest["docs"]
+    catalog = json.loads((site.folder / "dbt/target/catalog.json").read_text())
+    assert "city" in catalog["nodes"]["model.datadiet.pageviews_sanitized"]["columns"]
