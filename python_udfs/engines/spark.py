@@ -25,6 +25,8 @@ from python_udfs.storage import files, periods
 from python_udfs.storage.build import PARTITION, Layout
 from python_udfs.storage.home import Home
 
+ArrayFunction = Callable[[pa.Array], pa.Array]
+
 MOST_READING_TASKS = 10_000
 # A quoted text, which stays as it is, or the name that dbt gives a model or seed.
 RELATION = re.compile(rf"--.*|'(?:\\.|[^'\\])*'|\b{SCHEMA}\.(\w+)")
@@ -38,6 +40,12 @@ def glob_escaped(path: Path) -> str:
     return "file:" + re.sub(r"([][{}*?\\])", r"\\\1", str(path))
 
 
+def register(session: SparkSession, name: str, function: ArrayFunction, returns: str) -> None:
+    """Spark reads type hints to tell kinds of function apart, and a lambda has none."""
+    udf = f.arrow_udf(lambda values: function(values), returns)  # type: ignore[call-overload]
+    session.udf.register(name, udf)
+
+
 class Spark:
     def __init__(self, seeds: Path) -> None:
         self.numbers = itertools.count()
@@ -48,10 +56,10 @@ class Spark:
 
     @functools.cached_property
     def session(self) -> SparkSession:
-        """Started on first use: by then the home is locked and expired, and an idle run has none."""
+        """Started on first use: after the home is locked and expired, and never in an idle run."""
         session = spark_session.start()
         for name, function in FUNCTIONS.items():
-            session.udf.register(name, f.arrow_udf(function, "string"))
+            register(session, name, function, "string")
         return session
 
     def stop(self) -> None:
@@ -74,10 +82,10 @@ class Spark:
         frame.createOrReplaceTempView(name)
         return name
 
-    def function(self, function: Callable[[pa.Array], pa.Array], returns: str) -> str:
+    def function(self, function: ArrayFunction, returns: str) -> str:
         """Make an Arrow function callable from SQL, and return its name."""
         name = f"function_{next(self.numbers)}"
-        self.session.udf.register(name, f.arrow_udf(lambda values: function(values), returns))
+        register(self.session, name, function, returns)
         return name
 
     def seed(self, path: Path) -> DataFrame:
@@ -150,7 +158,7 @@ class Spark:
         self.unopened[name] = lambda: self.empty(schema)
 
     def write(self, rows: DataFrame, folder: str, layout: Layout) -> None:
-        """A node that does not share the home would keep its rows to itself, so they are counted."""
+        """A node that does not share the home would keep its rows, so they are counted."""
         made = Observation()
         writer = nullable(laid_out(rows, layout)).observe(made, f.count("*").alias("rows")).write
         writer.option("parquet.statistics.truncate.length", 256).parquet(

@@ -96,10 +96,12 @@ class SparkAdapter(spark.SparkAdapter):
 @contextmanager
 def attached(project: Path) -> Iterator[None]:
     """Have one invocation of dbt run on the engine, and stop Spark after it."""
-    spark.Plugin.adapter = SparkAdapter
+    spark.Plugin.adapter = SparkAdapter  # type: ignore[assignment]
+    earlier = getattr(bridge.BRIDGE, "engine", None)
     SparkAdapter.engine = Spark(project / "seeds")
     bridge.install(SparkAdapter, SparkAdapter.engine)
     try:
         yield
     finally:
         SparkAdapter.engine.stop()
+        bridge.BRIDGE.engine = earlier or SparkAdapter.engine

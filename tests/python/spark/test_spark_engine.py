@@ -1,0 +1,70 @@
+"""The engine by itself: regular expressions, and how it writes."""
+
+import random
+import shutil
+from datetime import datetime, timedelta
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pytest
+
+from python_udfs.engines.spark import Spark
+from python_udfs.engines.spark_regex import to_java
+from python_udfs.errors import DietError
+from python_udfs.storage import contracts, files
+from python_udfs.storage.build import Layout
+from python_udfs.storage.models import Column, Model
+
+ATOMS = r"""a é É 1 . $ ^ \b \B \s \S \w \d \pL \p{Greek} \p{^Lu} \Q$[\E \$ \x{e9} ] & (?i) (?s)
+(?P<a_b>a|1) [[:alpha:]] [^[:digit:]] [[:^space:]] [[:punct:]a] []a] [^]a] [a[] [a&&b] [$.] [^\s]
+a* .+ (?:é|$)""".split()
+LETTERS = "aAbéÉλ1 $[]&:\n\r\v\u2028"
+
+
+@pytest.fixture
+def engine(tmp_path):
+    engine = Spark(tmp_path)
+    yield engine
+    engine.stop()
+
+
+def test_a_pattern_matches_what_it_matches_on_duckdb(engine):
+    chance = random.Random(1)
+    texts = pa.array("".join(chance.choices(LETTERS, k=chance.randint(0, 3))) for _ in range(300))
+    cases = []
+    for pattern in ("".join(chance.sample(ATOMS, chance.randint(1, 3))) for _ in range(500)):
+        expected = pc.match_substring_regex(texts, pattern).to_pylist()
+        cases += [
+            {"pattern": pattern, "java": to_java(pattern), "text": text, "expected": matches}
+            for text, matches in zip(texts.to_pylist(), expected, strict=True)
+        ]
+    rows = engine.from_arrow(pa.Table.from_pylist(cases))
+    assert rows.where("regexp_like(text, java) != expected").take(5) == []
+
+
+def test_lasting_parts_are_sorted_and_keep_their_contract(engine, tmp_path):
+    """More periods than Spark keeps files open for, and titles too long for Parquet's statistics."""
+    chance = random.Random(1)
+    hours = [datetime(2020, 1, 1) + timedelta(hours=chance.randrange(20)) for _ in range(2000)]
+    titles = [f"{chance.random()}{'x' * 5000}" for _ in hours]
+    columns = [Column("period_start", "timestamp", None), Column("title", "string", None)]
+    model = Model("pages", "stored", {"zone": "public", "storage": "follow"}, columns, [], [])
+    rows = engine.from_arrow(pa.table([hours, titles], schema=model.schema))
+    engine.write(rows, str(tmp_path / "out"), Layout.of(model))
+    written = files.parquet_files(tmp_path / "out")
+    found = [row for file in written for row in pq.ParquetFile(file).read().to_pylist()]
+    assert [tuple(row.values()) for row in found] == sorted(zip(hours, titles, strict=True))
+    assert [breach for file in written for breach in contracts.breaches(model, file)] == []
+
+
+def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypatch):
+    listed = files.parquet_files
+
+    def on_another_node(folder):
+        shutil.move(listed(folder)[0], tmp_path)
+        return listed(folder)
+
+    monkeypatch.setattr(files, "parquet_files", on_another_node)
+    with pytest.raises(DietError, match=r"wrote 10 rows, but .* holds 5\. Every node must mount"):
+        engine.write(engine.session.range(10), str(tmp_path / "out"), Layout(None, False, [], "none"))

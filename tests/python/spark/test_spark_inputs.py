@@ -1,0 +1,107 @@
+"""Each format gives the same requests on both engines, also from awkward input."""
+
+import gzip
+import json
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import DAY, FIREFOX, crowd, line
+
+from datadiet.project import failures
+from python_udfs.errors import DietError
+from python_udfs.readers.webrequests import REFINED_REQUIRED
+
+CLIENTS = ["198.51.100.7", "198.051.100.7", "2001:DB8::1", "::ffff:203.0.113.9", "a.example", "-"]
+HOSTS = ["en.wikipedia.org", "De.M.Wikipedia.org.:443", "a." * 3000 + "wikipedia.org", "", "-"]
+PATHS = [
+    *("/wiki/Main_Page", "/wiki/Caf%C3%A9", "/wiki/%FF%", "/wiki/a%0A", "/wiki/Ünï 😀", "/a.PNG"),
+    *("//w//index.php?title=A+b#c", "http://x.example/y?feed=1", "/zh-cn/x?appInstallID=1&b", ""),
+    *("/wiki/" + "\\x41" * 5000, "/wiki/${java.home}'", "/a.css\u2028", "/wiki/İ"),
+]
+AGENTS = [FIREFOX, "WikipediaApp/2.7 (Android)", 'a \\"b\\"', "", "-"]
+ANALYTICS = [
+    *("WMF-Last-Access=05-Nov-2026;nocookies=1", "zero=250-99; pageview=1", "preview=1", "-"),
+    *("WMF-Last-Access=31-Feb-2026", "WMF-Last-Access=05-nov-2026", "WMF-Last-Access=2026-13-01"),
+]
+ISO_ENDS = ["", "Z", "Z", "+02:00", "-0330", ".123456789Z", "+02", " UTC"]
+ISO_TIMES = [f"{DAY:%Y-%m-%d}T12:00:00{end}" for end in ISO_ENDS] + ["2020", "12:00:00", "-"]
+LOG_TIMES = [f"{DAY:%d/%b/%Y}:12:00:00 {zone}" for zone in ("+0000", "-0330", "+1400")] + [
+    *("5/May/2020:01:02:03 +0000", "05/MAY/2020:01:02:03 +0000", "31/Feb/2020:01:02:03 +0000"),
+]
+CUSTOM = '$remote_addr [$time_local] "$request" $status "$host" "$http_user_agent" "$x_analytics"'
+
+
+def custom(pick):
+    request = f"GET {pick(PATHS)} HTTP/1.1"
+    quoted = f'"{pick(HOSTS)}" "{pick(AGENTS)}" "{pick(ANALYTICS)}"'
+    return f'{pick(CLIENTS)} [{pick(LOG_TIMES)}] "{request}" {pick([200, 200, 301, 404])} {quoted}'
+
+
+def caddy(pick):
+    headers = {"User-Agent": [pick(AGENTS)], "X-Forwarded-For": pick([[], ["a, 192.0.2.1"], None])}
+    request = {"remote_ip": pick(CLIENTS), "method": "GET", "host": pick(HOSTS), "uri": pick(PATHS)}
+    moment = pick([1.6e9, 1600000000.75, 1600000000, 1e300, *ISO_TIMES])
+    return json.dumps({"ts": moment, "status": 200, "request": request | {"headers": headers}})
+
+
+def wikimedia_json(pick):
+    path, _, query = pick(PATHS).partition("?")
+    return json.dumps(
+        {"dt": pick(ISO_TIMES), "ip": pick(CLIENTS), "http_status": pick([200, "200", 302])}
+        | {"uri_host": pick(HOSTS), "uri_path": path, "uri_query": query, "http_method": "GET"}
+        | {"content_type": "text/html", "user_agent": pick([*AGENTS, None])}
+        | {"x_analytics": pick(ANALYTICS), "hostname": "cp1", "sequence": pick(range(10**6))}
+    )
+
+
+def load(site, /, **settings):
+    results = site.in_process(settings).invoke("run", "--select=stg_webrequests")
+    assert [result.message for result in failures(results)] == []
+    return site.query("select * exclude (source_id) from stg_webrequests order by all")
+
+
+@pytest.mark.parametrize(
+    ("make", "settings"),
+    [
+        (custom, {"webrequest_format": CUSTOM, "trusted_proxies": 0}),
+        (caddy, {"webrequest_format": "caddy", "trusted_proxies": 1}),
+        (wikimedia_json, {"webrequest_format": "wikimedia_json", "site": "wikimedia"}),
+    ],
+)
+def test_lines_are_read_alike(duck, spark, make, settings):
+    pick = random.Random(1).choice
+    lines = [make(pick) + "\r\n" for _ in range(600)] + ["nonsense\n", "[1]\n", '{"ts": \n']
+    duck.write(lines)
+    duck.write(gzip.compress("".join(lines[:300] * 2).encode()), "copy.gz")
+    expected = load(duck, webrequest_path=duck.logs, **settings)
+    assert load(spark, webrequest_path=duck.logs, **settings) == expected
+    assert len(expected) == 903
+    assert sum("pageview" in row for row in expected) > 30
+
+
+def test_parquet_files_may_differ_in_name_and_types(duck, spark):
+    kinds = {"_a [1].parquet": pa.timestamp("ns"), "b:c": pa.timestamp("ms", "UTC")}
+    for number, (name, time_type) in enumerate(kinds.items()):
+        row = {"ts": DAY, "client_ip": f"192.0.2.{number}", "is_pageview": True}
+        row |= {"pageview_info": [("page_title", name)], "hostname": "cp1", "sequence": number}
+        extra = {"hostname": pa.string(), "sequence": pa.int32()} if number else {}
+        schema = pa.schema(REFINED_REQUIRED | extra | {"ts": time_type})
+        pq.write_table(pa.Table.from_pylist([row], schema), duck.logs / name)
+    settings = {
+        "webrequest_path": [duck.logs / name for name in kinds],
+        "webrequest_format": "wikimedia_parquet",
+    }
+    assert load(spark, **settings) == load(duck, **settings)
+    assert spark.query("select source_id, page_title from stg_webrequests order by 1") == [
+        *enumerate(kinds)
+    ]
+
+
+def test_an_error_on_an_executor_is_as_plain_as_on_duckdb(spark):
+    log = spark.write(gzip.compress("".join([*crowd(), line("192.0.2.1")]).encode())[:-20])
+    with pytest.raises(DietError) as refusal:
+        spark.run()
+    assert str(refusal.value).endswith(f"{log} is a damaged or unfinished gzip file.")
+    assert "Traceback" not in str(refusal.value)
