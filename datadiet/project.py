@@ -103,4 +103,6 @@ def plain(message: str) -> str:
 
 
 def failures(results: Any) -> list[Any]:
-    return [result for result in results if result.status in ("error", "fail", "warn")]
+    """dbt reports an error in an ephemeral model only as the message of a model that it skips."""
+    failed = [result for result in results if result.status in ("error", "fail", "warn")]
+    return failed or [r for r in results if r.status == "skipped" and r.message][:1]

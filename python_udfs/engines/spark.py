@@ -53,20 +53,20 @@ class Spark:
             seed.stem: functools.partial(self.seed, seed) for seed in seeds.glob("*.csv")
         }
         self.views: dict[str, str] = {}
+        self.unregistered = {name: (function, "string") for name, function in FUNCTIONS.items()}
 
     @functools.cached_property
     def session(self) -> SparkSession:
         """Started on first use: after the home is locked and expired, and never in an idle run."""
-        session = spark_session.start()
-        for name, function in FUNCTIONS.items():
-            register(session, name, function, "string")
-        return session
+        return spark_session.start()
 
     def stop(self) -> None:
         if session := vars(self).pop("session", None):
             session.stop()
 
     def sql(self, query: str) -> DataFrame:
+        for name in [name for name in self.unregistered if f"{name}(" in query]:
+            register(self.session, name, *self.unregistered.pop(name))
         return self.session.sql(RELATION.sub(lambda m: self.open(m[1]) or m[0], query))
 
     def table(self, name: str) -> DataFrame:
@@ -85,7 +85,7 @@ class Spark:
     def function(self, function: ArrayFunction, returns: str) -> str:
         """Make an Arrow function callable from SQL, and return its name."""
         name = f"function_{next(self.numbers)}"
-        register(self.session, name, function, returns)
+        self.unregistered[name] = function, returns
         return name
 
     def seed(self, path: Path) -> DataFrame:
@@ -186,8 +186,8 @@ def input_column(rows: DataFrame, found: pa.Schema, name: str) -> Column:
 
 def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
     """Some of Spark's functions give a timestamp with a zone, which no stored table has."""
-    zoned = (column.name for column in rows.schema if column.dataType == TimestampType())
-    rows = rows.withColumns({name: f.col(name).cast("timestamp_ntz") for name in zoned})
+    for name in [column.name for column in rows.schema if column.dataType == TimestampType()]:
+        rows = rows.withColumn(name, f.col(name).cast("timestamp_ntz"))
     order = [f.col(name).asc_nulls_last() for name in layout.order]
     if layout.period:
         hours = f"cast(unix_seconds(cast({layout.period} as timestamp_ltz)) div 3600 as int)"

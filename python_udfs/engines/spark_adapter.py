@@ -22,7 +22,7 @@ from python_udfs.storage.build import Layout
 
 def explain(error: Exception) -> str:
     """The cause alone, without the stack traces of Java and of the executor's Python."""
-    text = str(error)
+    text = str(error) or repr(error)
     if ours := re.search(r"\bDietError: (.*)", text):
         return ours[1]
     if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):

@@ -2,14 +2,18 @@
 
 import os
 import shlex
+import socket
 import sys
 from pathlib import Path
 
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from python_udfs.errors import DietError
 from python_udfs.storage.home import Home
 
+CONNECT_SECONDS = 30
 GIGABYTE = 1 << 30
 LOG_CONFIG = Path(__file__).with_name("spark_log.properties")
 # Java's regular expressions recurse once for each repeat of a group, and requests can be long.
@@ -23,7 +27,6 @@ SEMANTICS = {
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.legacy.parquet.nanosAsLong": "true",
     "spark.sql.legacy.timeParserPolicy": "corrected",
-    "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "timestamp_ntz",
     "spark.sql.variable.substitute": "false",  # Or `${name}` in a setting would not stay text.
@@ -98,6 +101,12 @@ def start_driver(master: str) -> SparkSession:
 
 def connect(url: str) -> SparkSession:
     """A session of our own on the server, so that no other client sees its views."""
+    from pyspark.sql.connect.client import DefaultChannelBuilder
+
+    server = DefaultChannelBuilder(url)
+    host, _, port = server.endpoint.rpartition(":")
+    # Spark's client would try a server that is not there for ten minutes.
+    socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
     session = SparkSession.builder.remote(url).create()
     for name, value in (QUERY_TUNING | users_tuning() | SEMANTICS).items():
         session.conf.set(name, value)
@@ -106,4 +115,9 @@ def connect(url: str) -> SparkSession:
 
 def start() -> SparkSession:
     where = address()
-    return connect(where) if where.startswith("sc://") else start_driver(where)
+    try:
+        return connect(where) if where.startswith("sc://") else start_driver(where)
+    except (PySparkException, Py4JError, OSError) as error:
+        cause = " ".join(str(error).splitlines()[:2])
+        # What follows `;` in a Spark Connect URL may be a token.
+        raise DietError(f"Spark did not start at {where.partition(';')[0]}: {cause}") from None

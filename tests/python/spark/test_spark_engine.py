@@ -67,4 +67,6 @@ def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypa
 
     monkeypatch.setattr(files, "parquet_files", on_another_node)
     with pytest.raises(DietError, match=r"wrote 10 rows, but .* holds 5\. Every node must mount"):
-        engine.write(engine.session.range(10), str(tmp_path / "out"), Layout(None, False, [], "none"))
+        engine.write(
+            engine.session.range(10), str(tmp_path / "out"), Layout(None, False, [], "none")
+        )
