@@ -88,10 +88,10 @@ def start_driver(master: str) -> SparkSession:
     }
     places = {
         "spark.master": master,
-        "spark.eventLog.dir": f"file:{spill / 'events'}",
+        "spark.eventLog.dir": (spill / "events").as_uri(),
         "spark.local.dir": str(spill),
         "spark.sql.catalogImplementation": "in-memory",
-        "spark.sql.warehouse.dir": f"file:{spill / 'warehouse'}",
+        "spark.sql.warehouse.dir": str(spill / "warehouse"),
     }
     if master.startswith("local"):
         defaults |= one_machine_tuning()

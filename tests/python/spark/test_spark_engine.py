@@ -16,9 +16,9 @@ from python_udfs.storage import contracts, files
 from python_udfs.storage.build import Layout
 from python_udfs.storage.models import Column, Model
 
-ATOMS = r"""a é É 1 . $ ^ \b \B \s \S \w \d \pL \p{Greek} \p{^Lu} \Q$[\E \$ \x{e9} ] & (?i) (?s)
+ATOM_TEXT = r"""a é É 1 . $ ^ \b \B \s \S \w \d \pL \p{Greek} \p{^Lu} \Q$[\E \$ \x{e9} ] & (?i) (?s)
 (?P<a_b>a|1) [[:alpha:]] [^[:digit:]] [[:^space:]] [[:punct:]a] []a] [^]a] [a[] [a&&b] [$.] [^\s]
-a* .+ (?:é|$)""".split()
+a* .+ (?:é|$)"""
 LETTERS = "aAbéÉλ1 $[]&:\n\r\v\u2028"
 
 
@@ -32,8 +32,8 @@ def engine(tmp_path):
 def test_a_pattern_matches_what_it_matches_on_duckdb(engine):
     chance = random.Random(1)
     texts = pa.array("".join(chance.choices(LETTERS, k=chance.randint(0, 3))) for _ in range(300))
-    cases = []
-    for pattern in ("".join(chance.sample(ATOMS, chance.randint(1, 3))) for _ in range(500)):
+    atoms, cases = ATOM_TEXT.split(), []
+    for pattern in ("".join(chance.sample(atoms, chance.randint(1, 3))) for _ in range(500)):
         expected = pc.match_substring_regex(texts, pattern).to_pylist()
         cases += [
             {"pattern": pattern, "java": to_java(pattern), "text": text, "expected": matches}
@@ -44,7 +44,7 @@ def test_a_pattern_matches_what_it_matches_on_duckdb(engine):
 
 
 def test_lasting_parts_are_sorted_and_keep_their_contract(engine, tmp_path):
-    """More periods than Spark keeps files open for, and titles too long for Parquet's statistics."""
+    """More periods than Spark keeps files open for, and titles too long for statistics."""
     chance = random.Random(1)
     hours = [datetime(2020, 1, 1) + timedelta(hours=chance.randrange(20)) for _ in range(2000)]
     titles = [f"{chance.random()}{'x' * 5000}" for _ in hours]
