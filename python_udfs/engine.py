@@ -17,6 +17,9 @@ BatchFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
 class Engine(Protocol):
     """The methods that return text give what can stand after `from` in a query."""
 
+    def sql(self, query: str) -> Any:
+        """A frame of the engine's own, for queries outside dbt."""
+
     def read_files(self, paths: Sequence[Path]) -> str:
         """Parquet files of one schema."""
 

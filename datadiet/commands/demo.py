@@ -54,5 +54,5 @@ def execute(args: argparse.Namespace) -> None:
         for title, sql in SAMPLES.items():
             print(f"\n{title}")
             marts.sql(sql).show()
-    report.write(folder / "report.html", Scope(settings), verdicts)
+    report.write(folder / "report.html", Scope(settings, args.target), verdicts)
     print(f"Run further commands in {folder}, which has the demo's settings and warehouse.")

@@ -10,7 +10,7 @@ import vl_convert
 from markupsafe import Markup
 
 from datadiet.report import labels, words
-from datadiet.report.labels import INK, MUTED, RED, RULE, TEAL, Label
+from datadiet.report.labels import INK, MUTED, RED, RULE, Label
 from datadiet.report.marts import Series
 from datadiet.report.study import Rows
 
@@ -160,24 +160,17 @@ def distribution(bins: Rows, threshold: int, noun: str) -> Markup:
 
 
 def grid(cells: Rows) -> Markup:
-    shares = [cell["unsafe_share"] for cell in cells]
-    low, high = min(shares), max(shares)
-    rows = [
-        cell
-        | {"figure": words.percent(share), "heat": (share - low) / (high - low or 1)}
-        | {"ink": "white" if share - low > 0.7 * (high - low) else INK}
-        for cell, share in zip(cells, shares, strict=True)
-    ]
+    rows = [cell | {"figure": words.percent(cell["unsafe_share"])} for cell in cells]
     plain: dict[str, Any] = {"domain": False, "ticks": False, "labelColor": INK}
     table = plot(rows).encode(
         alt.X("min_pages:O", title="Fewest pages in a group").axis(orient="top", **plain),
         alt.Y("min_ips:O", title="Fewest IPs in a group").axis(**plain),
     )
-    heat = alt.Color("heat:Q", legend=None).scale(domain=[0, 1], range=["#eaf4f2", TEAL])
+    heat = alt.Color("unsafe_share:Q", legend=None).scale(range=["#eef6f4", "#5cada5"])
     return svg(
         table.mark_rect(stroke="white", strokeWidth=2).encode(heat)
         + table.mark_rect(filled=False, stroke=RED, strokeWidth=2.5).transform_filter(
             "datum.is_in_force"
         )
-        + table.mark_text().encode(alt.Fill("ink:N", scale=None), text="figure:N")
+        + table.mark_text().encode(text="figure:N")
     )

@@ -49,9 +49,9 @@ DEVICE_PARTS = {
 }
 BUCKET_MEASURES = {"bucket_count": Label("Groups", TEAL), "request_count": Label("Views", PLUM)}
 REASONS = {
-    "unreliable_app": Label("Unreliable app", TEAL, "Its app gives a new ID each time, or one."),
+    "unreliable_app": Label("Unreliable app", TEAL, "Its app invents IDs, or has one for all."),
     "too_many_apps": Label("Too many apps", AMBER, "More apps in a day than a person uses."),
-    "short_lived": Label("Short-lived", BLUE, "Seen for a moment, and never around it."),
+    "short_lived": Label("Short-lived", BLUE, "Seen for a moment, and not on the days around."),
     "random_ids": Label("Random IDs", PLUM, "Its app shares next to no IDs with others."),
 }
 UNITS = {"ip": "IP", "page": "page"}

@@ -1,16 +1,18 @@
 """The report's figures. They come from `public/` and `retained/` alone, so they outlive expiry."""
 
-import itertools
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 import duckdb
 
+from datadiet.report.engines import local_database
 from datadiet.report.scope import Scope
 from datadiet.report.study import Rows
 from python_udfs.storage.catalog import read_table
 from python_udfs.storage.home import Home
+from python_udfs.storage.tables import Table
 
 TOP = 10
 # The longest span that is still drawn in steps of each length.
@@ -36,18 +38,13 @@ class Series:
 class Marts:
     """Each mart that has rows in the scope is a view, with its time as `moment`."""
 
-    def __init__(self, scope: Scope, zones: tuple[str, ...]) -> None:
-        home = Home()
-        self.db = duckdb.connect(config={"autoinstall_known_extensions": False})
-        self.db.execute("set enable_progress_bar = false")
-        self.folders = {
-            folder.name: folder for zone in zones for folder in (home.path / zone).glob("*/")
-        }
+    def __init__(self, db: duckdb.DuckDBPyConnection, tables: list[Table], scope: Scope) -> None:
+        self.db, self.folders = db, {table.folder.name: table.folder for table in tables}
         first, last = scope.days
         self.wanted = f"moment::date between '{first}' and '{last}'" if scope.has_days else "true"
 
     def has(self, mart: str, time: str = "period_start") -> bool:
-        if mart not in self.folders or not (self.folders[mart] / "empty.parquet").exists():
+        if mart not in self.folders:
             return False
         self.db.execute(f"""
             create or replace view {mart} as
@@ -148,24 +145,36 @@ def edits(marts: Marts) -> Rows | None:
     if not marts.has("edit_count_buckets_daily", "day"):
         return None
     buckets = marts.shares("edit_count_buckets_daily", "edit_count_bucket", "event_count")
-    return sorted(buckets, key=lambda row: first_number(row["name"]))
-
-
-def first_number(label: str) -> int:
-    return int("0" + "".join(itertools.takewhile(str.isdigit, label)))
+    return sorted(buckets, key=lambda row: [int(n) for n in re.findall(r"\d+", row["name"])])
 
 
 def quality(marts: Marts) -> dict[str, Any] | None:
     if not marts.has("device_quality_daily", "day"):
         return None
-    return None
+    share = "sum(device_count) / sum(seen_device_count)"
+    reasons = marts.rows(f"""
+        select reason, sum(device_count)::bigint as count, {share} as share,
+            sum(rejected_device_count) / sum(seen_device_count) as rejected,
+            sum(seen_device_count)::bigint as seen, sum(pending_device_count)::bigint as pending
+        from device_quality_daily group by 1""")
+    apps = "(from app_quality_daily qualify day = max(day) over ())"
+    has_apps = marts.has("app_quality_daily", "day")
+    verdicts = marts.shares(apps, "verdict", "1") if has_apps else []
+    return {
+        "reasons": {row["reason"]: row for row in reasons},
+        "seen": reasons[0]["seen"],
+        "rejected": reasons[0]["rejected"],
+        "pending": sum(row["pending"] for row in reasons),
+        "series": marts.series("device_quality_daily", "reason", share),
+        "apps": {row["name"]: row["count"] for row in verdicts},
+    }
 
 
 AREAS = (requests, hidden, traffic, devices, edits, quality)
 
 
-def read(scope: Scope, zones: tuple[str, ...]) -> dict[str, Any]:
+def read(home: Home, scope: Scope, zones: tuple[str, ...]) -> dict[str, Any]:
     """Each area's figures by its name, or None where it has no rows."""
-    marts = Marts(scope, zones)
-    with marts.db:
+    with local_database() as db:
+        marts = Marts(db, [table for zone in zones for table in home.tables(zone)], scope)
         return {area.__name__: area(marts) for area in AREAS}

@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 import jinja2
 
 from datadiet.report import charts, labels, marts, words
+from datadiet.report.engines import locked_home
 from datadiet.report.scope import Scope
 from datadiet.report.study import Study
-from python_udfs.storage import files, periods
+from python_udfs.storage import periods
 from python_udfs.storage.home import Home
 
 TEMPLATES = jinja2.Environment(
@@ -37,8 +38,9 @@ def render(scope: Scope, verdicts: Mapping[str, str | None], study: Study | None
         if why
     }
     # Once the gate has failed, a title or a place in `public/` may be personal.
-    figures = marts.read(scope, ("retained",) if failed else ("retained", "public"))
-    home = Home()
+    zones = ("retained",) if failed else ("retained", "public")
+    with locked_home() as home:
+        figures, oldest = marts.read(home, scope, zones), oldest_private_day(home)
     return TEMPLATES.get_template("page.html").render(
         figures,
         scope=scope,
@@ -46,7 +48,7 @@ def render(scope: Scope, verdicts: Mapping[str, str | None], study: Study | None
         checks=sorted(verdicts),
         failed=failed,
         study=study,
-        period=files.read_json(home.state_file)["release_period"],
-        oldest_private_day=oldest_private_day(home),
+        period=home.state["release_period"],
+        oldest_private_day=oldest,
         now=datetime.now(UTC),
     )

@@ -16,6 +16,7 @@ from python_udfs.errors import DietError
 @dataclass(frozen=True)
 class Scope:
     given: Mapping[str, Any]
+    target: str = "duckdb"
     first_day: date | None = None
     last_day: date | None = None
     full_geography: bool = False
@@ -27,7 +28,7 @@ class Scope:
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> "Scope":
-        return cls(args.vars, args.first_day, args.last_day, args.full_geography)
+        return cls(args.vars, args.target, args.first_day, args.last_day, args.full_geography)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -1,22 +1,19 @@
 """Run the queries in `analyses/` on the private rows. dbt compiles them, and never sees a row."""
 
 from collections import defaultdict
-from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow.parquet as pq
 
 from datadiet.project import Dbt
+from datadiet.report.engines import locked_home, open_engine
 from datadiet.report.scope import Scope
 from python_udfs.engine import SCHEMA
-from python_udfs.errors import DietError
 from python_udfs.storage import files, periods
 from python_udfs.storage.build import RELATION
-from python_udfs.storage.home import Home
 from python_udfs.storage.tables import Part, Table
 
 Rows = list[dict[str, Any]]
@@ -48,7 +45,7 @@ def compile_analyses(scope: Scope, samples: int) -> dict[str, str]:
         "study_full_geography": scope.full_geography,
         "study_samples": samples,
     }
-    dbt = Dbt({**scope.given, **options}, "duckdb")
+    dbt = Dbt({**scope.given, **options}, scope.target)
     selection = ["--select=path:analyses", "--no-populate-cache"]
     return {r.node.name: r.node.compiled_code for r in dbt.invoke("compile", *selection)}
 
@@ -78,38 +75,23 @@ def newest(requests: Table, held: dict[str, list[Part]]) -> list[str]:
     return chosen
 
 
-def query(sources: dict[str, list[Path]], analyses: dict[str, str]) -> dict[str, Rows]:
-    from python_udfs.engines.duckdb import DuckDB, Plugin
-
-    config: dict[str, Any] = {
-        "autoinstall_known_extensions": False,
-        "enable_external_file_cache": False,
-        "preserve_insertion_order": False,
-    }
-    Plugin("study", {}).update_connection_config(None, config)
-    with duckdb.connect(config=config) as connection:
-        engine = DuckDB(connection)
-        engine.db.execute(f"set enable_progress_bar = false; create schema {SCHEMA}")
-        for name, paths in sources.items():
-            engine.show(name, engine.read_files(paths))
-        try:
-            engine.db.execute(f"create table {BUCKETS} as {analyses[BUCKETS]}")
-            return {
-                name.removeprefix("study_"): engine.db.sql(sql).to_arrow_table().to_pylist()
-                for name, sql in analyses.items()
-                if name != BUCKETS
-            }
-        except duckdb.Error as error:
-            raise DietError(f"The study failed: {error}") from None
+def query(target: str, sources: dict[str, list[Path]], analyses: dict[str, str]) -> dict[str, Rows]:
+    with open_engine(target) as (engine, keep):
+        tables = {f"{SCHEMA}.{name}": engine.read_files(paths) for name, paths in sources.items()}
+        narrowed = {
+            name: RELATION.sub(lambda found: tables.get(f"{found[1]}.{found[2]}", found[0]), sql)
+            for name, sql in analyses.items()
+        }
+        engine.sql(f"{keep} {BUCKETS} as {narrowed.pop(BUCKETS)}")
+        return {
+            name.removeprefix("study_"): engine.to_arrow(engine.sql(sql)).to_pylist()
+            for name, sql in narrowed.items()
+        }
 
 
 def conduct(scope: Scope, samples: int = 0) -> Study | None:
     """None if no pageview of the scope is held."""
-    home = Home()
-    with ExitStack() as cleanup:
-        home.open(create=False)
-        cleanup.callback(home.close)
-        cleanup.callback(files.remove, home.spill)
+    with locked_home() as home:
         requests = home.table("private", REQUESTS)
         if not requests.parts:
             return None
@@ -133,7 +115,8 @@ def conduct(scope: Scope, samples: int = 0) -> Study | None:
             return None
 
         parts = [part for period in chosen for part in held[period]]
-        results = query({name: files_of(t, parts) for name, t in tables.items()}, analyses)
+        sources = {name: files_of(table, parts) for name, table in tables.items()}
+        results = query(scope.target, sources, analyses)
     if not results["totals"][0]["bucket_count"]:
         return None
     start, end = periods.start(chosen[0]), periods.end(chosen[-1], length)

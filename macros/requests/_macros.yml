@@ -65,3 +65,8 @@ macros:
     arguments:
       - {name: from_header, description: SQL for the header's value.}
       - {name: query, description: SQL for the query string.}
+
+  - name: wrong_ips
+    description: One row for each IP and hour that looks like a gateway or a script, with the reason.
+    arguments:
+      - {name: requests, type: relation, description: "Rows of `stg_webrequests`."}

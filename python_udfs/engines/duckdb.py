@@ -56,6 +56,9 @@ class DuckDB:
         self.db = connection.cursor()
         self.numbers = itertools.count()
 
+    def sql(self, query: str) -> Any:
+        return self.db.sql(query)
+
     def read_files(self, paths: Sequence[Path]) -> str:
         return f"(from read_parquet({file_list(paths)}, hive_partitioning = false))"
 

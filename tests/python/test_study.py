@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 
 import pytest
+from mmdb_writer import MMDBWriter
+from netaddr import IPSet
 from support import BIN, DAY, NOW, crowd, find, line
 
 from datadiet import cli
@@ -119,6 +121,24 @@ def test_which_periods_are_studied(site, capsys, monkeypatch):
     assert "no pageviews of users with full geography" in command(capsys, "--full-geography")[1]
 
 
+def test_full_geography_keeps_only_users_located_to_a_city(site, capsys):
+    def named(name, **more):
+        return {"names": {"en": name}, **more}
+
+    country = {"continent": named("Europe"), "country": named("France", iso_code="FR")}
+    city = {"subdivisions": [named("Brittany")], "city": named("Brest")}
+    geo = MMDBWriter(database_type="GeoIP2-City")
+    geo.insert_network(IPSet(["198.51.100.0/24"]), country | city)
+    geo.insert_network(IPSet(["203.0.113.0/24"]), country)
+    geo.to_db_file(str(site.folder / "geo.mmdb"))
+    log = site.write(
+        crowd(ips=2) + crowd(ips=3, network="203.0.113") + crowd(ips=4, agent="Googlebot/2.1")
+    )
+    everyone = command(capsys, log, geoip_database=str(site.folder / "geo.mmdb"))[1]
+    assert "3 buckets and 54 requests" in everyone
+    assert "1 bucket and 12 requests" in command(capsys, "--full-geography")[1]
+
+
 @pytest.mark.parametrize(
     ("arguments", "settings", "message"),
     [
@@ -140,7 +160,6 @@ def test_samples_reach_the_terminal_and_nothing_else(site):
         [BIN / "datadiet", "study", site.logs, "--samples", "2"],
         stdout=terminal,
         cwd=site.folder,
-        env=os.environ | {"DBT_LOG_LEVEL_FILE": "debug"},
         check=True,
     )
     os.close(terminal)
@@ -153,6 +172,6 @@ def test_samples_reach_the_terminal_and_nothing_else(site):
     refusal = site.call("dbt", "show", "--select", "study_pages_together", succeeds=False)
     assert "These rows are personal" in refusal
     assert "bucket_count" in site.call("dbt", "show", "--select", "study_by_ips")
-    logs = [site.home / "private/_dbt", site.folder / "dbt"]
-    assert all(find("study_pages_together", folder) for folder in logs)
-    assert not find("ada-diagnosis", *logs)
+    assert find("study_pages_together", site.folder / "dbt")
+    holders = {file.relative_to(site.folder).parts[:3] for file in find("ada-diag", site.folder)}
+    assert holders == {("logs", "access.log"), ("home", "private", "stg_webrequests")}
