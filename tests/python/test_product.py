@@ -12,7 +12,9 @@ from support import BIN, PROJECT, crowd
 
 def call(*command, folder, **environment):
     clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(command, cwd=folder, env=clean | environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=clean | environment, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -51,11 +53,18 @@ def test_dbt_docs_describe_everything(site):
     ours = [
         node
         for node in [*manifest["nodes"].values(), *manifest["macros"].values()]
-        if node["package_name"] == "datadiet" and node["resource_type"] in ("model", "seed", "macro")
+        if node["package_name"] == "datadiet"
+        and node["resource_type"] in ("model", "seed", "macro")
     ]
-    parts = [(n["name"], p) for n in ours for p in [n, *n.get("columns", {}).values(), *n.get("arguments", [])]]
+    parts = [
+        (n["name"], p)
+        for n in ours
+        for p in [n, *n.get("columns", {}).values(), *n.get("arguments", [])]
+    ]
     # An engine's version of a macro is described by the macro that dispatches to it.
-    assert [(name, p["name"]) for name, p in parts if not p["description"] and "__" not in name] == []
+    assert [
+        (name, p["name"]) for name, p in parts if not p["description"] and "__" not in name
+    ] == []
     assert manifest["exposures"]
     assert "doc.datadiet.__overview__" in manifest["docs"]
     catalog = json.loads((site.folder / "dbt/target/catalog.json").read_text())
