@@ -15,8 +15,14 @@ from datadiet.report.marts import Series
 from datadiet.report.study import Rows
 
 WIDTH, HEIGHT = 380, 240
-MOST_TICKS, MOST_DOTS = 5, 14
-TIME_FORMATS = {"hour": "%-d %b %H:%M", "day": "%-d %b", "month": "%b %Y"}
+MOST_DOTS = 14
+# How a step's time is written, and how many such labels fit.
+TIME_AXES = {
+    "hour of one day": ("%H:%M", 6),
+    "hour": ("%-d %b %H:%M", 3),
+    "day": ("%-d %b", 5),
+    "month": ("%b %Y", 4),
+}
 SHORT_NUMBER = "replace(format(datum.value, datum.value < 1000 ? '~g' : '~s'), 'G', 'B')"
 THEME = {
     "font": "Helvetica, Arial, Liberation Sans, sans-serif",
@@ -72,12 +78,12 @@ def timeline(series: Series, key: Mapping[str, Label]) -> tuple[Rows, alt.Scale,
         rows.append(row | slot | {"half": (end - start) / 2})
     first, last, half = milliseconds(series.start), milliseconds(series.end), rows[0]["half"]
     spare = max(0, 3 * half - (last - first) / 2)
+    is_one_day = series.step == "hour" and series.start.date() == series.rows[-1]["start"].date()
+    spelling, most_ticks = TIME_AXES["hour of one day" if is_one_day else series.step]
     ticks: list[float] = []
     for row in rows:
-        if not ticks or row["middle"] - ticks[-1] >= (last - first) / MOST_TICKS:
+        if not ticks or row["middle"] - ticks[-1] >= (last - first) / most_ticks:
             ticks.append(row["middle"])
-    is_one_day = series.step == "hour" and series.start.date() == series.rows[-1]["start"].date()
-    spelling = "%H:%M" if is_one_day else TIME_FORMATS[series.step]
     label = f"utcFormat(datum.value - {half * (series.step == 'hour')}, '{spelling}')"
     axis = alt.Axis(title=None, values=ticks, labelExpr=label, labelFlush=False)
     return rows, alt.Scale(domain=[first - spare, last + spare], nice=False, zero=False), axis
@@ -145,13 +151,15 @@ def distribution(bins: Rows, threshold: int, noun: str) -> Markup:
     ticks = [power * step for power in powers_of_ten(1, widest) for step in steps]
     x = x.axis(values=ticks, labelExpr=SHORT_NUMBER, labelOverlap=False)
     y = alt.Y("value:Q", title=None).scale(type="log", domain=[levels[0], levels[-1]])
-    y = y.axis(values=levels, labelExpr=SHORT_NUMBER)
+    marked = levels if len(levels) <= 8 else [n for n in levels if round(math.log10(n)) % 2 == 0]
+    y = y.axis(values=marked, labelExpr=SHORT_NUMBER)
     edge = plot([{"size": max(0.8, threshold - 0.5), "left": 0.8}]).encode(x)
-    note = alt.value(f"← fewer than {words.counted(threshold, noun)}")
+    note = alt.value(f"Threshold: {words.counted(threshold, noun)}")
+    side: Any = "left" if threshold**2 < widest else "right"
     return svg(
         edge.mark_rect(color=RED, opacity=0.09).encode(x2="left:Q")
         + edge.mark_rule(color=RED, strokeDash=[4, 3])
-        + edge.mark_text(align="left", baseline="bottom", y=-4, color=RED).encode(text=note)
+        + edge.mark_text(align=side, baseline="bottom", y=-4, color=RED).encode(text=note)
         + plot(rows)
         .mark_line(strokeWidth=1.2, point={"size": 26})
         .encode(x, y, colours(labels.BUCKET_MEASURES)),

@@ -21,10 +21,11 @@ STEPS = {"hour": timedelta(days=3), "day": timedelta(days=190), "month": timedel
 
 @dataclass(frozen=True)
 class Series:
-    """`rows` have a `start`, an `end`, a `name` and a `value`."""
+    """`rows` have a `start`, an `end`, a `name` and a `value`. `span` is not rounded to steps."""
 
     step: str
     rows: Rows
+    span: tuple[datetime, datetime]
 
     @property
     def start(self) -> datetime:
@@ -66,18 +67,19 @@ class Marts:
             order by name = 'Redacted', count desc, name""")
 
     def series(self, rows: str, name: str, value: str) -> Series | None:
-        ((length, is_hourly),) = self.db.sql(
-            f"select max(moment) - min(moment), max(hour(moment)) > 0 from {rows}"
+        ((first, last, is_hourly),) = self.db.sql(
+            f"select min(moment), max(moment), max(hour(moment)) > 0 from {rows}"
         ).fetchall()
-        if length is None:
+        if first is None:
             return None
+        length = last - first
         step = next(s for s, most in STEPS.items() if length < most and (is_hourly or s != "hour"))
         found = self.rows(f"""
             select date_trunc('{step}', moment)::timestamp as start,
                 min(date_trunc('{step}', moment) + interval 1 {step}) as "end",
                 {name} as name, ({value})::double as value
             from {rows} where moment is not null group by 1, 3 order by 1, 3""")
-        return Series(step, found)
+        return Series(step, found, (first, last + timedelta(hours=1 if is_hourly else 24)))
 
 
 def requests(marts: Marts) -> dict[str, Any] | None:
