@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import BIN, Cost, Result, fresh, timed
+from benchmarks.sanitizer import hour
 
 SIZES = (2_000_000, 21_000_000)
 SETTINGS = "{site: wikimedia, webrequest_format: wikimedia_parquet}"
@@ -44,7 +45,7 @@ def peak_gb(tasks: list[dict[str, Any]]) -> float:
 
 
 def measure_hour(work: Path, views: int) -> Result:
-    run = (BIN / "datadiet", "run", work / f"hour-{views}.parquet", "--vars", SETTINGS)
+    run = (BIN / "datadiet", "run", hour(work, views), "--vars", SETTINGS)
     duckdb = timed(*run, home=fresh(work / "spark-home"))
     home = fresh(work / "spark-home")
     client = timed(*run, "--target=spark", home=home, DATADIET_SPARK_CONF=f"{EVENT_LOG} {MEMORY}")

@@ -68,3 +68,20 @@ macros:
       - {name: rows, description: "What can stand after `from`."}
       - {name: folder, description: Where to.}
       - {name: layout, description: "The build's partitioning, order and compression."}
+
+  - name: lasting_key
+    description: >
+      A bigint digest of some texts that is the same on every engine, for keys that are stored and
+      compared in a later run. It is slower than `hash_key`.
+    arguments:
+      - {name: columns, description: SQL expressions of the type string.}
+
+  - name: spark_pattern
+    description: A regular expression in RE2's syntax, as a literal that means the same in Java's.
+    arguments:
+      - {name: pattern, description: "The regular expression, unquoted."}
+
+  - name: spark_type
+    description: The type that Spark reads a JSON structure as.
+    arguments:
+      - {name: structure, description: "As for `json_fields`."}

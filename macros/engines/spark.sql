@@ -7,7 +7,7 @@
 {%- endmacro %}
 
 {% macro spark__replace_all(text, pattern, replacement) -%}
-    {%- set java = modules.re.sub('\\\\([0-9])', '$\\1', replacement | replace('$', '\\$')) -%}
+    {%- set java = replacement | replace('\\', '\\\\') | replace('$', '\\$') -%}
     regexp_replace({{ text }}, {{ spark_pattern(pattern) }}, {{ literal(java) }})
 {%- endmacro %}
 

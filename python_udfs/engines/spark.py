@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import pickle
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +12,8 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -28,6 +31,7 @@ from python_udfs.storage.home import Home
 ArrayFunction = Callable[[pa.Array], pa.Array]
 
 MOST_READING_TASKS = 10_000
+PICKLED = pa.schema({"answer": pa.binary()})
 # A quoted text, which stays as it is, or the name that dbt gives a model or seed.
 RELATION = re.compile(rf"--.*|'(?:\\.|[^'\\])*'|\b{SCHEMA}\.(\w+)")
 
@@ -38,6 +42,16 @@ def spark_schema(schema: pa.Schema) -> StructType:
 
 def glob_escaped(path: Path) -> str:
     return "file:" + re.sub(r"([][{}*?\\])", r"\\\1", str(path))
+
+
+def explain(error: Exception) -> str:
+    """The cause alone, without the stack traces of Java and of the executor's Python."""
+    text = str(error) or repr(error)
+    if ours := re.search(r"\bDietError: (.*)", text):
+        return ours[1]
+    if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
+        return in_python[-1]
+    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n", text)[0].strip()
 
 
 def register(session: SparkSession, name: str, function: ArrayFunction, returns: str) -> None:
@@ -130,14 +144,32 @@ class Spark:
         read: Callable[[Piece], Iterator[pa.RecordBatch]],
         schema: pa.Schema,
     ) -> str:
+        return self.view(self.spread(pieces, read, schema))
+
+    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+        def answer(piece: Piece) -> Iterator[pa.RecordBatch]:
+            yield pa.record_batch([[pickle.dumps(function(piece))]], PICKLED)
+
+        rows = self.to_arrow(self.spread(pieces, answer, PICKLED))[0].to_pylist() if pieces else []
+        return [pickle.loads(row) for row in rows]
+
+    def spread(
+        self,
+        pieces: Sequence[Piece],
+        read: Callable[[Piece], Iterator[pa.RecordBatch]],
+        schema: pa.Schema,
+    ) -> DataFrame:
+        """Each task takes a run of pieces, so the rows keep the pieces' order."""
+
         def read_share(shares: Any) -> Iterator[pa.RecordBatch]:
             for share in shares:
                 for number in share["id"].to_pylist():
                     yield from read(pieces[number])
 
-        tasks = max(1, min(len(pieces), MOST_READING_TASKS))
-        numbers = self.session.range(0, len(pieces), 1, tasks)
-        return self.view(numbers.mapInArrow(read_share, spark_schema(schema)))
+        if not pieces:
+            return self.empty(schema)
+        numbers = self.session.range(0, len(pieces), 1, min(len(pieces), MOST_READING_TASKS))
+        return numbers.mapInArrow(read_share, spark_schema(schema))
 
     def no_rows(self, schema: pa.Schema) -> str:
         return self.view(self.empty(schema))
@@ -149,7 +181,10 @@ class Spark:
         return self.session.createDataFrame(table, spark_schema(table.schema))
 
     def to_arrow(self, frame: Any) -> pa.Table:
-        return frame.toArrow()
+        try:
+            return frame.toArrow()
+        except (PySparkException, Py4JError) as error:
+            raise DietError(explain(error)) from None
 
     def show_table(self, name: str, folder: Path) -> None:
         self.unopened[name] = lambda: self.parquet(files.parquet_files(folder))

@@ -1,6 +1,5 @@
 """dbt-spark's adapter, on the engine's session and without a catalog."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -16,18 +15,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from python_udfs import bridge
 from python_udfs.engine import SCHEMA
 from python_udfs.engines import spark_regex
-from python_udfs.engines.spark import Spark
+from python_udfs.engines.spark import Spark, explain
 from python_udfs.storage.build import Layout
-
-
-def explain(error: Exception) -> str:
-    """The cause alone, without the stack traces of Java and of the executor's Python."""
-    text = str(error) or repr(error)
-    if ours := re.search(r"\bDietError: (.*)", text):
-        return ours[1]
-    if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
-        return in_python[-1]
-    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n", text)[0].strip()
 
 
 class Cursor(session.Cursor):

@@ -86,16 +86,17 @@ def start_driver(master: str) -> SparkSession:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
-    places = {
+    fixed = {
         "spark.master": master,
         "spark.eventLog.dir": (spill / "events").as_uri(),
         "spark.local.dir": str(spill),
+        "spark.speculation": "false",  # Two tries at one piece would write one file.
         "spark.sql.catalogImplementation": "in-memory",
         "spark.sql.warehouse.dir": str(spill / "warehouse"),
     }
     if master.startswith("local"):
         defaults |= one_machine_tuning()
-    settings = QUERY_TUNING | defaults | users_tuning() | SEMANTICS | places
+    settings = QUERY_TUNING | defaults | users_tuning() | SEMANTICS | fixed
     return SparkSession.builder.config(map=dict(settings)).getOrCreate()
 
 

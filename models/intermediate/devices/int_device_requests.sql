@@ -14,8 +14,8 @@ with requests as (
         last_access_global,
         sent_no_cookies,
         ip,
-        case when sent_no_cookies then {{ hash_key(client + ['host']) }} end as host_client_key,
-        case when sent_no_cookies then {{ hash_key(client) }} end as family_client_key,
+        case when sent_no_cookies then {{ lasting_key(client + ['host']) }} end as host_client_key,
+        case when sent_no_cookies then {{ lasting_key(client) }} end as family_client_key,
         cast(1 as bigint) as request_count
     from {{ ref('int_page_requests') }}
     where {{ is_from_person }} and ({{ needs_client }})

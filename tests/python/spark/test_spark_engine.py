@@ -70,3 +70,12 @@ def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypa
         engine.write(
             engine.session.range(10), str(tmp_path / "out"), Layout(None, False, [], "none")
         )
+
+
+def test_pieces_are_answered_in_order_and_a_refusal_stays_plain(engine):
+    def refuse(piece):
+        raise DietError(f"{piece} is wrong.")
+
+    assert engine.map_pieces(range(5), lambda n: {n}) == [{0}, {1}, {2}, {3}, {4}]
+    with pytest.raises(DietError, match=r"^a is wrong\.$"):
+        engine.map_pieces(["a"], refuse)
