@@ -33,7 +33,12 @@ SEMANTICS = {
 }
 QUERY_TUNING = {
     "spark.sql.autoBroadcastJoinThreshold": "4m",  # Of Parquet, which can unpack to 50 times that.
-    "spark.sql.adaptive.autoBroadcastJoinThreshold": "16m",
+    "spark.sql.adaptive.autoBroadcastJoinThreshold": "32m",
+    "spark.sql.adaptive.localShuffleReader.enabled": "false",  # It can give one task all rows.
+    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64m",
+    "spark.sql.constraintPropagation.enabled": "false",  # It keeps equal shuffles apart.
+    "spark.sql.maxPlanStringLength": "10000",
+    "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxConcurrentOutputFileWriters": "8",
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "10000",
 }
@@ -76,6 +81,7 @@ def start_driver(master: str) -> SparkSession:
         raise DietError(f"Spark cannot spill into a path with a comma: {spill}")
     defaults = {
         "spark.app.name": "datadiet",
+        "spark.cleaner.periodicGC.interval": "3min",  # Shuffle files go only after a collection.
         "spark.driver.defaultJavaOptions": (
             f"{JAVA_OPTIONS} -Dlog4j2.configurationFile={LOG_CONFIG.as_uri()}"
         ),
@@ -83,6 +89,8 @@ def start_driver(master: str) -> SparkSession:
         "spark.executor.defaultJavaOptions": JAVA_OPTIONS,
         "spark.executor.memory": "4g",
         "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+        "spark.sql.codegen.cache.maxEntries": "2000",  # The rounds of voting share their code.
+        "spark.sql.ui.retainedExecutions": "10",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
