@@ -9,7 +9,7 @@ with shapes as (
         ip_count,
         page_count,
         -- Given just enough IPs and pages, only `max_ip_share` can make a bucket unsafe.
-        {{ is_safe(min_ips, min_pages, 'top_ip_views', 'view_count') }} as is_spread,
+        {{ has_crowd(min_ips, 'top_ip_views', 'view_count') }} as is_spread,
         sum(view_count) as views
     from ({{ study_buckets() }}) as buckets
     group by all

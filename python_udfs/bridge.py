@@ -1,6 +1,7 @@
 """The Python that macros can call, as `adapter.datadiet`, on either engine."""
 
 import functools
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -74,12 +75,14 @@ class Bridge:
 
 
 BRIDGE = Bridge()
+ONE_THREAD = threading.RLock()
 
 
 def call(adapter: object, target: object, method: str, *args: Any) -> Any:
     """Call a method, and show the errors that are meant for users without a traceback."""
     try:
-        return getattr(target or BRIDGE, method)(*args)
+        with ONE_THREAD:
+            return getattr(target or BRIDGE, method)(*args)
     except (DietError, OSError) as error:
         raise DbtRuntimeError(str(error)) from None
 

@@ -23,6 +23,9 @@ class Engine(Protocol):
     def read_files(self, paths: Sequence[Path]) -> str:
         """Parquet files of one schema."""
 
+    def read_repeated(self, paths: Sequence[Path]) -> str:
+        """Like `read_files`, for rows whose texts a join will repeat many times over."""
+
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
         """The user's Parquet files: the columns of `schema`, NULL where the files lack one, and
         `source_id`, the position of the row's file in `paths`."""

@@ -38,16 +38,15 @@ macros:
       - {name: side, description: "`place` or `client`."}
 
   - name: bucket_counts
-    description: "A query for each bucket's exact IPs, pages, views and busiest IP's views."
+    description: "A query for each bucket's exact IPs, views and busiest IP's views, and whether it is safe."
     arguments:
       - {name: views, description: "A relation with `ip_key`, `page_key` and `view_count`."}
       - {name: keys, description: The columns that name a bucket.}
 
-  - name: is_safe
-    description: "Whether a bucket's figures meet `min_ips`, `min_pages` and `max_ip_share`."
+  - name: has_crowd
+    description: "Whether a bucket's figures meet `min_ips` and `max_ip_share`."
     arguments:
       - {name: ip_count, description: SQL for its distinct IPs.}
-      - {name: page_count, description: SQL for its distinct pages.}
       - {name: top_ip_views, description: SQL for its busiest IP's views.}
       - {name: view_count, description: SQL for its views.}
 
@@ -55,7 +54,7 @@ macros:
     description: "Whether a title is public anyway, by `public_pages` or the site's default."
     arguments:
       - {name: page, description: SQL for the title.}
-      - {name: site, description: SQL for the site's kind.}
+      - {name: is_wikimedia, description: SQL for whether the site is Wikimedia.}
 
   - name: placed_in_rounds
     description: A query for the buckets that the first rounds placed.
@@ -66,3 +65,6 @@ macros:
     description: A query for one round of voting.
     arguments:
       - {name: round, description: "Its number, from 1."}
+
+  - name: page_sketch
+    description: An aggregate with one of 63 bits set for each `page_key`.

@@ -68,15 +68,16 @@
         cross join patterns
     ),
 
-    {#- Readers of different buckets rarely share an IP, but often a page: hence the sketch. It has
-        63 bits, so beyond 20 pages it proves no more and the sum decides. #}
+    {#- Readers of different buckets rarely share an IP, but often a page: hence the sketch. Many
+        pages share its 63 bits, so a high threshold asks for as many as that many pages would set. #}
+    {%- set min_pages = var('min_pages') | int %}
     promising as (
         select bucket_key
         from ({{ options }}) as options
         group by bucket_key
         having
-            {{ is_safe('sum(ip_count)', 'sum(page_count)', 'max(top_ip_views)', 'sum(view_count)') }}
-            and bit_count(bit_or(page_sketch)) >= least({{ var('min_pages') }}, 20)
+            {{ has_crowd('sum(ip_count)', 'max(top_ip_views)', 'sum(view_count)') }}
+            and bit_count(bit_or(page_sketch)) >= {{ (63 * (1 - (62 / 63) ** min_pages)) | round | int }}
         union all
         select bucket_key from placed
     ),
@@ -106,7 +107,7 @@
     safe as (
         select bucket_key
         from ({{ bucket_counts('member_views', ['bucket_key']) }}) as counts
-        where {{ is_safe('ip_count', 'page_count', 'top_ip_views', 'view_count') }}
+        where is_safe
     )
 
     select fingerprint_key, bucket_key, pattern

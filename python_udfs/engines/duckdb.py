@@ -25,6 +25,7 @@ from python_udfs.storage.catalog import read_table
 from python_udfs.storage.home import ZONE_MODES, Home
 
 BATCH_ROWS = 500_000
+ENUM_ROWS = 20_000
 COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
 TYPE_NAMES = {"bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp"}
 
@@ -61,6 +62,22 @@ class DuckDB:
 
     def read_files(self, paths: Sequence[Path]) -> str:
         return f"(from read_parquet({file_list(paths)}, hive_partitioning = false))"
+
+    def read_repeated(self, paths: Sequence[Path]) -> str:
+        """As enums, texts are sorted and written as small numbers, in less than half the time.
+
+        Every file written then lists all of an enum's values, which pays only for large files.
+        """
+        rows = self.read_files(paths)
+        found = self.db.sql(f"from {rows}")
+        if len(found) < ENUM_ROWS * len(paths):
+            return rows
+        casts = []
+        for name in (n for n, t in zip(found.columns, found.types, strict=True) if t == "VARCHAR"):
+            enum = f"enum_{next(self.numbers)}"
+            self.db.execute(f"create type {enum} as enum (select distinct {name} from {rows} order by 1)")
+            casts.append(f"{name}::{enum} as {name}")
+        return f"(select * replace ({', '.join(casts)}) from {rows})"
 
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
         rows = f"read_parquet({file_list(paths)}, hive_partitioning = false, union_by_name = true)"

@@ -117,6 +117,8 @@ class Spark:
     def read_files(self, paths: Sequence[Path]) -> str:
         return self.view(self.parquet(paths))
 
+    read_repeated = read_files
+
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
         """Spark skips or misreads some file names, so it reads links that are named by number."""
         alike: dict[pa.Schema, list[int]] = defaultdict(list)

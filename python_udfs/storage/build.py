@@ -4,6 +4,7 @@ The `stored` materialization drives this, and runs the SQL and the audit in betw
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,7 +31,8 @@ class Layout:
 
     `period` is the column to make a folder for each value of, if any. A model whose own columns
     do not give the period selects `period_start` too, and `drops_period` leaves it out again.
-    Lasting tables are sorted, as the order in which rows came would show who read what.
+    Lasting tables are sorted, as the order in which rows came would show who read what. Those
+    that follow a public table have no such order to lose.
     """
 
     period: str | None
@@ -39,14 +41,15 @@ class Layout:
     compression: str
 
     @classmethod
-    def of(cls, model: Model) -> "Layout":
+    def of(cls, model: Model, models: Mapping[str, Model]) -> "Layout":
         names = [column.name for column in model.columns]
         period = None if model.storage in ("scratch", "snapshot") else "period_start"
         is_lasting = model.zone != "private"
+        is_rollup = all(parent.zone == "public" for parent in stored_parents(model, models))
         return cls(
             period=period,
             drops_period=bool(period) and period not in names,
-            order=names if is_lasting else [],
+            order=names if is_lasting and not is_rollup else [],
             compression="zstd" if is_lasting else "snappy",
         )
 
@@ -64,7 +67,7 @@ class Build:
         # Each engine has its own hash, so neither can go on from the other's keys.
         stamp = f"{self.job.stamp}_{type(self.engine).__name__}"
         self.scratch = self.home.scratch / self.model.owner / stamp
-        self.layout = Layout.of(self.model)
+        self.layout = Layout.of(self.model, self.planner.models)
         files.remove(self.stage)
         self.home.stage.mkdir(exist_ok=True)
 
@@ -100,7 +103,12 @@ class Build:
 
     def read(self, folders: list[Path], model: Model) -> str:
         found = [file for folder in folders for file in files.parquet_files(folder)]
-        return self.engine.read_files(found) if found else self.engine.no_rows(model.schema)
+        if not found:
+            return self.engine.no_rows(model.schema)
+        is_audit = self.stage.exists()
+        if model.name == self.model.meta.get("repeats") and not is_audit:
+            return self.engine.read_repeated(found)
+        return self.engine.read_files(found)
 
     def check_contract(self) -> None:
         staged = files.parquet_files(self.stage) if self.model.storage != "snapshot" else []

@@ -1,24 +1,33 @@
 {#-
-    Fails where a mart's measures differ from the sums over the private rows behind it.
-    With `held_in`, only the periods still held there are compared, since private rows expire.
-    Rows are matched by a 63-bit digest of their columns, made here and used nowhere else.
+    Fails for each period in which a mart's measures differ from the sums over the private rows
+    behind it. With `held_in`, only periods still held there are compared, since private rows expire.
+
+    Each side adds up its measures, weighted by a 63-bit digest of the row's columns that is made
+    here and used nowhere else. A view that is moved, added or dropped changes the sum.
 -#}
 {% test equals_private_rows(model, private_rows, columns, measures, held_in=none, period='period_start') %}
 
-{%- set row_key = datadiet.hash_key(columns + ["'gate'"]) %}
+{%- set weighted %}
+    select
+        {{ period }} as period,
+        {%- for measure in measures %}
+        cast({{ datadiet.hash_key(columns + ["'gate'"]) }} as decimal(20, 0))
+        * cast({{ measure }} as decimal(17, 0)) as {{ measure }}{{ ',' if not loop.last }}
+        {%- endfor %}
+{%- endset %}
 
-select {% for measure in measures %}sum({{ measure }}) as {{ measure }}{{ ', ' if not loop.last }}{% endfor %}
+select period
 from (
-    select {{ row_key }} as row_key, {{ measures | join(', ') }}
+    {{ weighted }}, 1 as sign
     from {{ model }}
     {%- if held_in %}
     where {{ period }} in (select distinct held.period_start from {{ held_in }} as held)
     {%- endif %}
     union all
-    select {{ row_key }} as row_key{% for measure in measures %}, -{{ measure }}{% endfor %}
+    {{ weighted }}, -1 as sign
     from ({{ private_rows }}) as private_rows
 ) as both_sides
-group by row_key
-having false{% for measure in measures %} or sum({{ measure }}) != 0{% endfor %}
+group by period
+having false{% for measure in measures %} or sum(if(sign = 1, {{ measure }}, -{{ measure }})) != 0{% endfor %}
 
 {% endtest %}

@@ -2,17 +2,17 @@
 {% test titles_are_common(model) %}
 
 {#- Whether a title was public anyway is on record only as the release's verdict. -#}
-{%- set was_public = "public_pages is not null or site = 'wikimedia'" %}
+{%- set was_public = "public_pages is not null or is_wikimedia" %}
 
 select count(*) as view_count
 from {{ model }}
 where
     outcome != 'wrong_ip'
     and shows_title
-    and not ({{ threshold(is_public_page('page', 'site'), was_public) }})
+    and not ({{ threshold(is_public_page('page', 'is_wikimedia'), was_public) }})
 group by period_start, release, project, page
 having
-    count(distinct case when agent_type != 'spider' then ip end)
+    count(distinct case when not is_spider then ip end)
     < max({{ threshold(var('min_page_ips'), 'min_page_ips') }})
 
 {% endtest %}

@@ -47,8 +47,7 @@ def looks_safe(members, settings):
     by_ip = [count for views in members for count in Counter(v.ip for v in views).values()]
     return (
         len(by_ip) >= settings["min_ips"]
-        and sum(map(len, pages)) >= settings["min_pages"]
-        and len(bits) >= min(settings["min_pages"], 20)
+        and len(bits) >= round(63 * (1 - (62 / 63) ** settings["min_pages"]))
         and max(by_ip) / sum(by_ip) <= settings["max_ip_share"]
     )
 

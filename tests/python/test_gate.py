@@ -9,7 +9,7 @@ from support import DAY, FIREFOX, crowd, find, line
 
 from python_udfs.errors import DietError
 
-IS_SAFE = "macros/sanitizer/is_safe.sql"
+THRESHOLDS = "macros/sanitizer/thresholds.sql"
 RELEASE = "models/intermediate/traffic/release"
 LATER = DAY + timedelta(days=1)
 IP_MART = """
@@ -32,9 +32,9 @@ def rewrite(site, table, query):
 @pytest.mark.parametrize(
     ("path", "old", "new", "lines", "test"),
     [
-        (IS_SAFE, "{{ var('min_ips') }}", "1", crowd(ips=2, at=LATER), "buckets_have_min_ips"),
+        (THRESHOLDS, "{{ var('min_ips') }}", "1", crowd(ips=2, at=LATER), "buckets_have_min_ips"),
         (
-            IS_SAFE,
+            THRESHOLDS,
             "{{ var('max_ip_share') }}",
             "1",
             crowd(1, 90, at=LATER) + crowd(3, 1, at=LATER),

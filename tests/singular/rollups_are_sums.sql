@@ -13,6 +13,7 @@
         released,
         ['day', 'project', 'agent_type'] + columns,
         ['view_count'],
+        period='day',
     ) }}) as differences
     {{ 'union all' if not loop.last }}
 {% endfor %}

@@ -6,7 +6,12 @@ models:
       hidden value reads `Redacted`.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: int_released_views, threshold: min_ips}
+      meta:
+        zone: public
+        storage: follow
+        follows: int_released_views
+        threshold: min_ips
+        repeats: int_released_buckets
     data_tests:
       - hidden_with_parent:
           name: hidden_parents_hide_their_children

@@ -91,7 +91,7 @@ def test_a_weakened_sanitizer_is_refused(duck, spark, monkeypatch):
     duck.run()
     shutil.copytree(duck.home, spark.home)
     spark.write(crowd(ips=2, at=DAY + timedelta(days=1)))
-    spark.edit_project("macros/sanitizer/is_safe.sql", "{{ var('min_ips') }}", "1")
+    spark.edit_project("macros/sanitizer/thresholds.sql", "{{ var('min_ips') }}", "1")
     monkeypatch.setattr(project, "PROJECT", spark.project)
 
     with pytest.raises(DietError, match="audit refused int_released_views: buckets_have_min_ips"):

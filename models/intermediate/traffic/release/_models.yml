@@ -27,7 +27,7 @@ models:
       - &project {name: project, data_type: string, description: '{{ doc("project") }}'}
       - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
       - {name: access_method, data_type: string, description: '{{ doc("access_method") }}'}
-      - &agent_type {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
+      - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
       - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
       - {name: country, data_type: string, description: '{{ doc("country") }}'}
       - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
@@ -108,7 +108,7 @@ models:
       - {name: outcome, data_type: string, description: "`published`, `withheld` or `wrong_ip`."}
       - *bucket_key
       - *project
-      - *agent_type
+      - {name: is_spider, data_type: boolean, description: "Whether `agent_type` is `spider`."}
       - name: ip
         data_type: string
         description: "An IPv4 address, an IPv6 /64 or a host name."
@@ -118,7 +118,7 @@ models:
         description: "The page's title before any is hidden."
         config: {meta: {kind: personal}}
       - {name: shows_title, data_type: boolean, description: "Whether the title is published."}
-      - {name: site, data_type: string, description: "The setting at the time of release."}
+      - {name: is_wikimedia, data_type: boolean, description: "Whether `site` was `wikimedia`."}
       - {name: min_ips, data_type: int, description: "The setting at the time of release."}
       - {name: min_pages, data_type: int, description: "The setting at the time of release."}
       - {name: max_ip_share, data_type: double, description: "The setting at the time of release."}

@@ -6,6 +6,6 @@ select
 from {{ ref('int_reader_views') }}
 where
     agent_type != 'spider'
-    and not {{ is_public_page('page_title', literal(var('site'))) }}
+    and not {{ is_public_page('page_title', var('site') == 'wikimedia') }}
 group by period_start, project, page_title
 having count(distinct ip) >= {{ var('min_page_ips') }}

@@ -56,10 +56,9 @@ models:
     columns:
       - *place_key
       - *client_key
-      - &ip_count {name: ip_count, data_type: bigint, description: "Distinct IPs."}
+      - &ip_count {name: ip_count, data_type: int, description: "Distinct IPs."}
       - &top_ip_views {name: top_ip_views, data_type: bigint, description: "The views of the busiest IP."}
       - *view_count
-      - &page_count {name: page_count, data_type: bigint, description: "Distinct pages."}
       - &fingerprint_key {name: fingerprint_key, data_type: bigint, description: "Names a fingerprint bucket."}
       - {name: is_safe, data_type: boolean, description: "Whether the bucket meets all thresholds."}
 
@@ -84,7 +83,6 @@ models:
       - *place_key
       - *client_key
       - *ip_count
-      - *page_count
       - *top_ip_views
       - *view_count
       - {name: page_sketch, data_type: bigint, description: "One bit for each page."}

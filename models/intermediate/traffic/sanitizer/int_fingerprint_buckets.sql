@@ -19,6 +19,5 @@ counts as (
 
 select
     *,
-    {{ hash_key(['place_key', 'client_key']) }} as fingerprint_key,
-    {{ is_safe('ip_count', 'page_count', 'top_ip_views', 'view_count') }} as is_safe
+    {{ hash_key(['place_key', 'client_key']) }} as fingerprint_key
 from counts

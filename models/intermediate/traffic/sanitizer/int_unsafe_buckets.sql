@@ -3,7 +3,7 @@ with sketches as (
 
     select
         fingerprint_key,
-        bit_or({{ one_bit('page_key % 63') }}) as page_sketch
+        {{ page_sketch() }} as page_sketch
     from {{ ref('int_unsafe_views') }}
     group by fingerprint_key
 
@@ -14,7 +14,6 @@ select
     buckets.place_key,
     buckets.client_key,
     buckets.ip_count,
-    buckets.page_count,
     buckets.top_ip_views,
     buckets.view_count,
     sketches.page_sketch
