@@ -6,7 +6,7 @@ datadiet:
       type: duckdb
       path: ":memory:"
       schema: datadiet
-      threads: 1
+      threads: 2
       plugins:
         - module: python_udfs.engines.duckdb
       config_options:

@@ -54,16 +54,17 @@
 {%- endmacro %}
 
 {% macro duckdb__write_parquet(rows, folder, layout) -%}
+    {%- set is_split = layout.period and layout.only_key is none %}
     copy (
         select
             * {{ 'exclude (period_start)' if layout.drops_period }}
-            {%- if layout.period %},
+            {%- if is_split %},
             coalesce({{ hours_since_1970(layout.period) }}, -1) as period_key
             {%- endif %}
         from {{ rows }}
-    ) to {{ literal(folder) }} (
+    ) to {{ literal(folder if layout.only_key is none else folder ~ '/period_key=' ~ layout.only_key) }} (
         format parquet,
-        {{ 'partition_by (period_key)' if layout.period else 'per_thread_output' }},
+        {{ 'partition_by (period_key)' if is_split else 'per_thread_output' }},
         {%- if layout.order %}
         order_by ({{ layout.order | join(', ') }}),
         {%- endif %}

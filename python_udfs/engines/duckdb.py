@@ -75,7 +75,9 @@ class DuckDB:
         casts = []
         for name in (n for n, t in zip(found.columns, found.types, strict=True) if t == "VARCHAR"):
             enum = f"enum_{next(self.numbers)}"
-            self.db.execute(f"create type {enum} as enum (select distinct {name} from {rows} order by 1)")
+            self.db.execute(
+                f"create type {enum} as enum (select distinct {name} from {rows} order by 1)"
+            )
             casts.append(f"{name}::{enum} as {name}")
         return f"(select * replace ({', '.join(casts)}) from {rows})"
 

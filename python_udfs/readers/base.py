@@ -18,6 +18,7 @@ class Reader(ABC):
     def __init__(self, settings: Mapping[str, Any], ledger: Ledger, now: datetime) -> None:
         self.settings, self.ledger, self.now = settings, ledger, now
         self.unfinished: set[InputFile] = set()
+        self.only_period: str | None = None
         self.tails: list[dict[str, Any]] = []
 
     @abstractmethod

@@ -10,6 +10,7 @@ from python_udfs.engine import Engine
 from python_udfs.errors import DietError
 from python_udfs.readers import lines, log_formats
 from python_udfs.readers.base import Reader
+from python_udfs.storage import periods
 from python_udfs.storage.inputs import InputFile
 
 MAP = pa.map_(pa.string(), pa.string())
@@ -51,6 +52,7 @@ class WebrequestReader(Reader):
         if name == "wikimedia_parquet":
             for file in files:
                 check_refined(file)
+            self.only_period = self.period_of(files)
             return {
                 "log_lines": engine.no_rows(lines.SCHEMA),
                 "refined_requests": engine.read_input_files([f.path for f in files], refined),
@@ -65,3 +67,23 @@ class WebrequestReader(Reader):
             "log_lines": engine.read_batches(pieces, lines.read, lines.SCHEMA),
             "refined_requests": engine.no_rows(refined.append(lines.SCHEMA.field("source_id"))),
         }
+
+    def period_of(self, files: Sequence[InputFile]) -> str | None:
+        """The one period of all rows, where the files' footers prove that there is just one."""
+        found = set()
+        for footer in (pq.read_metadata(file.path) for file in files):
+            column = [
+                footer.schema.column(n).path.lower() for n in range(footer.num_columns)
+            ].index("ts")
+            for times in (
+                footer.row_group(n).column(column).statistics for n in range(footer.num_row_groups)
+            ):
+                if not (times and times.has_min_max and times.null_count == 0):
+                    return None
+                if times.logical_type.type != "TIMESTAMP":
+                    return None
+                for hour in map(periods.name, (times.min, times.max)):
+                    if not "1990" < hour <= periods.name(self.now):
+                        return None
+                    found.add(periods.enclosing(hour, self.settings["release_period"]))
+        return found.pop() if len(found) == 1 else None

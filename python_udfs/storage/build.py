@@ -5,7 +5,7 @@ The `stored` materialization drives this, and runs the SQL and the audit in betw
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from python_udfs.engine import HISTORY_SCHEMA, SCHEMA, Engine
@@ -32,13 +32,15 @@ class Layout:
     `period` is the column to make a folder for each value of, if any. A model whose own columns
     do not give the period selects `period_start` too, and `drops_period` leaves it out again.
     Lasting tables are sorted, as the order in which rows came would show who read what. Those
-    that follow a public table have no such order to lose.
+    that follow a public table have no such order to lose. `only_key` names the period where there
+    is known to be just one, which spares telling the rows apart.
     """
 
     period: str | None
     drops_period: bool
     order: list[str]
     compression: str
+    only_key: int | None = None
 
     @classmethod
     def of(cls, model: Model, models: Mapping[str, Model]) -> "Layout":
@@ -70,6 +72,14 @@ class Build:
         self.layout = Layout.of(self.model, self.planner.models)
         files.remove(self.stage)
         self.home.stage.mkdir(exist_ok=True)
+        self.is_staged = False
+        if len(self.job.writes) == 1:
+            self.expect_only(self.job.writes[0].period)
+
+    def expect_only(self, period: str) -> None:
+        if self.layout.period and not self.layout.order:
+            self.layout = replace(self.layout, only_key=periods.key(period))
+            self.stage.mkdir()
 
     def unbuilt_parent(self) -> str | None:
         """A parent that has yet to do its share, as when `--select` left it out."""
@@ -105,12 +115,12 @@ class Build:
         found = [file for folder in folders for file in files.parquet_files(folder)]
         if not found:
             return self.engine.no_rows(model.schema)
-        is_audit = self.stage.exists()
-        if model.name == self.model.meta.get("repeats") and not is_audit:
+        if model.name == self.model.meta.get("repeats") and not self.is_staged:
             return self.engine.read_repeated(found)
         return self.engine.read_files(found)
 
     def check_contract(self) -> None:
+        self.is_staged = True
         staged = files.parquet_files(self.stage) if self.model.storage != "snapshot" else []
         if found := {breach for file in staged for breach in contracts.breaches(self.model, file)}:
             raise DietError(f"{self.model.name} breaks its contract: {'; '.join(sorted(found))}.")

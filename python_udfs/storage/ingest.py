@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
+
 from python_udfs.engine import INPUT_SCHEMA, Engine
 from python_udfs.errors import DietError
 from python_udfs.readers import READERS
@@ -34,6 +36,8 @@ class Ingest(Build):
             self.home.state["batch"] += 1
             self.home.save()
             self.rows = self.reader.open(engine, self.new)
+            if self.reader.only_period:
+                self.expect_only(self.reader.only_period)
         else:
             self.record()
         self.batch = self.home.state["batch"]
@@ -95,6 +99,7 @@ class Ingest(Build):
         stored = [self.table.path(p) for p in self.table.parts if periods.key(p.period) in keys]
         staged = [partition(self.stage, period) for period in self.contested]
         files.remove(self.rewrite)
+        self.rewrite.mkdir()
         return {"staged": self.read(staged, self.model), "stored": self.read(stored, self.model)}
 
     def commit(self) -> None:
@@ -103,7 +108,7 @@ class Ingest(Build):
             staged: Path = partition(
                 self.rewrite if period in self.contested else self.stage, period
             )
-            if staged.exists():
+            if any(pq.read_metadata(file).num_rows for file in files.parquet_files(staged)):
                 part = Part(period, self.batch)
                 self.table.add(part, staged)
                 self.job.writes.append(part)

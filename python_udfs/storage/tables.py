@@ -46,8 +46,8 @@ class Table:
 
     def add(self, part: Part, staged: Path) -> None:
         """Move a part in. One without rows still records that its work is done."""
-        if not staged.exists():
-            staged.mkdir(parents=True)
+        if not files.parquet_files(staged):
+            staged.mkdir(parents=True, exist_ok=True)
             (staged / "empty.parquet").write_bytes(self.schema_file.read_bytes())
         files.move_into_place(staged, self.path(part))
         self.parts.add(part)

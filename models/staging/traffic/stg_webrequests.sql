@@ -27,11 +27,9 @@ select
     proxy_sign,
     ip,
     user_agent,
-    coalesce(project, '-') as project,
-    coalesce(language_variant, '-') as language_variant,
-    coalesce(access_method, '-') as access_method,
-    coalesce(page_title, '-') as page_title,
-    coalesce(nullif(zero_carrier, ''), '-') as zero_carrier,
+    {%- for field in ['project', 'language_variant', 'access_method', 'page_title', 'zero_carrier'] %}
+        case when request_kind != 'other' then coalesce({{ field }}, '-') end as {{ field }},
+    {%- endfor %}
     {{ cookie_date('last_access') }} as last_access,
     {{ cookie_date('last_access_global') }} as last_access_global,
     sent_no_cookies,
