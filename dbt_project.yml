@@ -23,6 +23,7 @@ vars:
   max_ip_share: 0.8
   min_page_ips: 10
   min_devices: 25
+  reject_random_ids: false
   ip_user_agent_threshold: 10
   ip_request_threshold: 1000
   retention_days: 90

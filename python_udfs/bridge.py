@@ -11,7 +11,7 @@ from python_udfs import settings
 from python_udfs.engine import Engine
 from python_udfs.errors import DietError
 from python_udfs.readers import log_formats
-from python_udfs.storage import policy
+from python_udfs.storage import periods, policy
 from python_udfs.storage.models import read_models
 from python_udfs.storage.run import Run
 
@@ -58,6 +58,13 @@ class Bridge:
             return 0
         writes = self.run.planner.job(self.run.models[name]).writes
         return writes[0].number if writes else 0
+
+    def due_periods(self, name: str) -> list[str]:
+        """The starts of the periods that a model has yet to write."""
+        if self.run is None or not self.run.writes:
+            return []
+        writes = self.run.planner.job(self.run.models[name]).writes
+        return [f"{periods.start(part.period):%Y-%m-%d %H:%M:%S}" for part in writes]
 
     def offences(self) -> list[str]:
         run = self.run

@@ -66,6 +66,8 @@ RULES: dict[str, Rule] = {
     "max_ip_share": ("a number above 0, up to 1", lambda v: is_number(v) and 0 < v <= 1),
     "min_page_ips": whole(1),
     "min_devices": whole(1),
+    "device_visits_path": PATHS,
+    "reject_random_ids": FLAG,
     "thresholds_since": optional(
         ("a UTC date such as 2027-01-31, no later than tomorrow", is_begun)
     ),

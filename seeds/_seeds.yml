@@ -19,3 +19,10 @@ seeds:
       - {name: device_depth, description: 1 shows the device.}
       - {name: app_depth, description: 1 shows the app's version.}
       - {name: carrier_depth, description: 1 shows the carrier.}
+
+  - name: device_quality_thresholds
+    description: Where the device-ID filter draws its lines.
+    columns:
+      - {name: threshold, description: The name that the models know it by.}
+      - {name: value, description: A number.}
+      - {name: meaning, description: What it decides.}

@@ -57,3 +57,42 @@ macros:
     description: The group of projects that share a global cookie.
     arguments:
       - {name: project, type: string, description: "SQL for the project."}
+
+  - name: unpadded
+    description: A text without the spaces and quotation marks around it.
+    arguments:
+      - &text {name: text, type: string, description: "SQL for a text."}
+
+  - name: visit_time
+    description: >
+      The UTC time in a text: ISO 8601, or Unix time in seconds or their thousandths, millionths or
+      billionths. NULL where it is neither.
+    arguments:
+      - *text
+
+  - name: day_number
+    description: Whole days since 1970.
+    arguments:
+      - &moment {name: moment, type: string, description: "SQL for a timestamp."}
+
+  - name: second_number
+    description: Whole seconds since 1970.
+    arguments:
+      - *moment
+
+  - name: quality_thresholds
+    description: A query of one row, with a column for each of some rows of `device_quality_thresholds`.
+    arguments:
+      - {name: names, type: "list[string]", description: "The thresholds wanted."}
+
+  - name: wilson_bound
+    description: An end of Wilson's 95% interval for a share; NULL without trials.
+    arguments:
+      - {name: hits, type: string, description: "SQL for the number of successes."}
+      - {name: trials, type: string, description: "SQL for the number of trials."}
+      - {name: sign, type: string, description: "`-` for the lower end, `+` for the upper."}
+
+  - name: is_due
+    description: True for the periods that the calling model is about to write.
+    arguments:
+      - {name: period_start, type: string, description: "The column with the period's start."}

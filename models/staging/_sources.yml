@@ -4,6 +4,12 @@ sources:
     schema: datadiet_inputs
     quoting: &unquoted {database: false, schema: false, identifier: false}
     tables:
+      - name: visit_csv_rows
+        description: The rows of the CSV files under `device_visits_path`, as text.
+      - name: visit_json_lines
+        description: The lines of the JSON files under `device_visits_path`.
+      - name: visit_parquet_rows
+        description: The rows of the Parquet files under `device_visits_path`, as text.
       - name: log_lines
         description: One row for each line under `webrequest_path` that is not blank.
       - name: refined_requests

@@ -6,6 +6,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -115,10 +116,16 @@ def split(block: bytes) -> pa.Array:
     return trimmed if pc.min(lengths).as_py() else trimmed.filter(pc.greater(lengths, 0))
 
 
-def read(piece: Piece) -> Iterator[pa.RecordBatch]:
+@contextmanager
+def gzip_errors(path: Path) -> Iterator[None]:
     try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise DietError(f"{path} is a damaged or unfinished gzip file.") from None
+
+
+def read(piece: Piece) -> Iterator[pa.RecordBatch]:
+    with gzip_errors(piece.file.path):
         for offset, block in blocks(piece):
             found = split(as_first_read(block, offset, piece.known_tails))
             yield pa.record_batch([found, np.full(len(found), piece.source_id, np.int32)], SCHEMA)
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise DietError(f"{piece.file.path} is a damaged or unfinished gzip file.") from None

@@ -85,13 +85,13 @@ class Ingest(Build):
                 is_most = (
                     2 * judged[name] > judged["row_count"] and judged[name] >= FEWEST_TO_REFUSE
                 )
+                figures = f"{found[name]:,} of {found['row_count']:,}"
+                problem = check["problem"].format_map({**self.planner.settings, "rows": figures})
                 if is_alone or (is_most and check["per"] != "first_load"):
-                    figures = f"{found[name]:,} of {found['row_count']:,}"
-                    problem = check["problem"].format_map(
-                        {**self.planner.settings, "rows": figures}
-                    )
                     self.discard()
                     raise DietError(f"{self.new[source_id].path}: {problem}")
+                if found[name] and "if_few" in check:
+                    self.notes.append(f"{self.new[source_id].path}: {problem} {check['if_few']}")
 
     def contested_rows(self) -> dict[str, str]:
         """The staged rows that may be copies, and the stored rows they may be copies of."""

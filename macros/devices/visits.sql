@@ -1,0 +1,58 @@
+{#- Few values are padded, and looking is much cheaper than trimming. -#}
+{% macro unpadded(text) -%}
+    {%- set padding = ' \t"\u00a0' -%}
+    case
+        when {{ matches(text, '[' ~ padding ~ ']') }} then trim(both {{ literal(padding) }} from {{ text }})
+        else {{ text }}
+    end
+{%- endmacro %}
+
+
+{#- A date alone is not read: every device would seem to live for an instant. -#}
+{% macro visit_time(text) -%}
+    case
+        when contains({{ text }}, ':') then {{ parse_time(text, 'iso') }}
+        else {{ parse_time(
+            'try_cast(' ~ text ~ ' as double) / case length(split_part(' ~ text ~ ", '.', 1))"
+            ~ ' when 13 then 1e3 when 16 then 1e6 when 19 then 1e9 else 1 end', 'seconds'
+        ) }}
+    end
+{%- endmacro %}
+
+
+{% macro day_number(moment) -%}
+    cast(floor({{ hours_since_1970(moment) }} / 24) as int)
+{%- endmacro %}
+
+
+{% macro second_number(moment) -%}
+    (cast({{ hours_since_1970(moment) }} as bigint) * 3600 + minute({{ moment }}) * 60 + second({{ moment }}))
+{%- endmacro %}
+
+
+{% macro quality_thresholds(names) -%}
+    select
+        {%- for name in names %}
+        max(case when threshold = '{{ name }}' then cast(value as double) end) as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    from {{ ref('device_quality_thresholds') }}
+{%- endmacro %}
+
+
+{#- An end of Wilson's 95% interval for a share. -#}
+{% macro wilson_bound(hits, trials, sign) -%}
+    {%- set k, n, z = 'cast(' ~ hits ~ ' as double)', 'nullif(' ~ trials ~ ', 0)', '1.96e0' -%}
+    ({{ k }} + {{ z }} * {{ z }} / 2 {{ sign }} {{ z }} * sqrt({{ k }} * ({{ n }} - {{ k }}) / {{ n }} + {{ z }} * {{ z }} / 4))
+    / ({{ n }} + {{ z }} * {{ z }})
+{%- endmacro %}
+
+
+{#- A model with a `window` also reads the days around those that it writes. -#}
+{% macro is_due(period_start='period_start') -%}
+    {%- set due = call_python('due_periods', [model.name]) if execute else [] -%}
+    {%- if due -%}
+        {{ period_start }} in (timestamp '{{ due | join("', timestamp '") }}')
+    {%- else -%}
+        {{ period_start }} is not null
+    {%- endif -%}
+{%- endmacro %}

@@ -1,0 +1,19 @@
+-- One row for each visit of a device that is not rejected on that day.
+with rejected as (
+
+    select
+        period_start,
+        device_id
+    from {{ ref('int_flagged_devices') }}
+    where verdict = 'rejected'
+
+)
+
+select
+    period_start,
+    device_id,
+    app_id,
+    visited_at
+from {{ ref('stg_device_visits') }}
+anti join rejected using (period_start, device_id)
+where device_id is not null and {{ is_due() }}
