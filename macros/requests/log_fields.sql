@@ -92,7 +92,7 @@
     {#- A server numbers its requests, which names a line in far fewer bytes than the line has. -#}
     {% do return({
         'split': json_fields('line', dict.fromkeys(names, 'string')),
-        'identity': "coalesce(f.hostname || ' ' || f.sequence || ' ' || f.dt || f.ip || f.uri_path, line)",
+        'identity': "if(f.sequence is null, line, concat_ws(' ', f.hostname, f.sequence, f.dt, f.ip, f.uri_path))",
         'requested_at': parse_time('f.dt', 'iso'),
         'client': 'f.ip',
         'forwarded_for': 'f.x_forwarded_for',

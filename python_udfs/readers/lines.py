@@ -19,7 +19,7 @@ from python_udfs.errors import DietError
 from python_udfs.storage.inputs import InputFile
 
 SCHEMA = pa.schema([("line", pa.string()), ("source_id", pa.int32())])
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 PIECE_BYTES = 64 << 20
 LONGEST_LINE = 16 << 20
 # NUL is what copytruncate leaves at the start of a file.
