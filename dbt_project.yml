@@ -24,9 +24,11 @@ vars:
   min_page_ips: 10
   min_devices: 25
   reject_random_ids: false
+  min_editors: 5
   ip_user_agent_threshold: 10
   ip_request_threshold: 1000
   retention_days: 90
+  allow_keep_all: false
 
 # A project that installs this one as a package has its own profile, and gets only the macros.
 models:

@@ -18,7 +18,9 @@ COMMANDS = {
     "study": "show what each choice of thresholds would cost, publishing nothing",
     "report": "write one HTML page: the gate's result, the study and the marts",
     "query": "query the marts with SQL",
+    "edit-counts": "write the public edit-count buckets as CSV or TSV",
     "purge": "delete old raw inputs; a dry run unless given its checksum",
+    "forget": "remove retained event fields that are no longer listed; a dry run unless confirmed",
     "dummy": "make coherent fake data from a workbook",
 }
 VARS_FILE = Path("datadiet.yml")
@@ -45,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_argument("--vars", default="{}", help="settings as YAML, over ./datadiet.yml")
         command.add_argument("--target", default="duckdb", choices=["duckdb", "spark"])
         if name in argv[:1]:  # Only the chosen command's imports are paid for.
-            module = importlib.import_module(f"datadiet.commands.{name}")
+            module = importlib.import_module(f"datadiet.commands.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(execute_command=module.execute)
     args = parser.parse_args(argv)

@@ -10,6 +10,7 @@ from dbt_common.exceptions import DbtRuntimeError
 from python_udfs import settings
 from python_udfs.engine import Engine
 from python_udfs.errors import DietError
+from python_udfs.events import gate
 from python_udfs.readers import log_formats
 from python_udfs.storage import periods, policy
 from python_udfs.storage.models import read_models
@@ -73,6 +74,10 @@ class Bridge:
             if run
             else []
         )
+
+    def event_offences(self) -> list[str]:
+        run = self.run
+        return gate.offences(run.home, run.planner.settings, self.engine.map_pieces) if run else []
 
     def log_format(self, name: str) -> log_formats.LogFormat:
         return log_formats.compile_format(name)

@@ -38,6 +38,9 @@ class Engine(Protocol):
     ) -> str:
         """The batches that `read` gives for each piece, streamed wherever the engine runs."""
 
+    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+        """A small answer for each piece, in order, worked out wherever the engine runs."""
+
     def no_rows(self, schema: pa.Schema) -> str: ...
 
     def map_batches(self, frame: Any, function: BatchFunction, schema: pa.Schema) -> Any:

@@ -1,4 +1,4 @@
-"""The logic of the Python models that describe requests. Frames are the engine's own."""
+"""The logic of the Python models that describe requests and events. Frames are the engine's own."""
 
 from functools import partial
 from pathlib import Path
@@ -33,3 +33,8 @@ def locate_ips(requests: Any) -> Any:
     )
     ips = distinct_values(requests, "ip", wanted=bool(database))
     return BRIDGE.engine.map_batches(ips, describe, declared("int_locations").schema)
+
+
+def sanitize_events(buckets: Any) -> Any:
+    engine, sanitization = BRIDGE.engine, BRIDGE.current_run().turn
+    return engine.from_arrow(sanitization.stage_tables(engine.to_arrow(buckets)))

@@ -26,3 +26,9 @@ seeds:
       - {name: threshold, description: The name that the models know it by.}
       - {name: value, description: A number.}
       - {name: meaning, description: What it decides.}
+
+  - name: edit_count_buckets
+    description: The ranges of edit counts. Each reaches up to where the next begins.
+    columns:
+      - {name: lowest, description: The lowest count of the range.}
+      - {name: bucket, description: "Its label, which must not be a bare number."}

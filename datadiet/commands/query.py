@@ -20,7 +20,12 @@ def open_marts() -> duckdb.DuckDBPyConnection:
         if not catalog.exists():
             raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
         db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
-    return db.execute("set search_path = 'public.main,retained.main'; set TimeZone = 'UTC'")
+    schemas = db.sql(
+        "select database_name || '.' || schema_name from duckdb_schemas() "
+        "where database_name in ('public', 'retained') order by schema_name != 'main', 1"
+    ).fetchall()
+    path = literal(",".join(schema for (schema,) in schemas))
+    return db.execute(f"set search_path = {path}; set TimeZone = 'UTC'")
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -4,3 +4,8 @@ macros:
     arguments:
       - {name: current, description: The setting's value.}
       - {name: recorded_in, description: "SQL for the recorded value, if there is one."}
+
+  - name: offence_rows
+    description: A query with a row for each offence that a check in Python finds.
+    arguments:
+      - {name: method, description: The bridge's method that lists them.}

@@ -26,7 +26,7 @@
         {% do call_python('commit', on=build) %}
 
         {% do done.extend(build.job.writes) %}
-        {% if model.config.meta.storage not in ('follow', 'refresh') %}
+        {% if model.config.meta.storage not in ('follow', 'refresh', 'edit_counts') %}
             {% break %}
         {% endif %}
     {% endfor %}

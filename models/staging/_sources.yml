@@ -14,6 +14,10 @@ sources:
         description: One row for each line under `webrequest_path` that is not blank.
       - name: refined_requests
         description: The rows under `webrequest_path` when its format is `wikimedia_parquet`.
+      - name: event_lines
+        description: One row for each event under `events_path`, as JSON, with its shape and its time.
+      - name: edit_counts
+        description: The edit count and the editor of each stored event that has yet to be counted.
 
   - name: history
     description: >

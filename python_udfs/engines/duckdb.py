@@ -7,6 +7,7 @@ import glob
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from python_udfs.storage.home import ZONE_MODES, Home
 
 BATCH_ROWS = 500_000
 ENUM_ROWS = 20_000
+MOST_PIECES_AT_ONCE = 6
 COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
 TYPE_NAMES = {"bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp"}
 
@@ -100,6 +102,10 @@ class DuckDB:
         name = f"stream_{next(self.numbers)}"
         self.db.from_arrow(stream).create_view(name)
         return name
+
+    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+        with ThreadPoolExecutor(min(pa.cpu_count(), MOST_PIECES_AT_ONCE)) as pool:
+            return list(pool.map(function, pieces))
 
     def no_rows(self, schema: pa.Schema) -> str:
         columns = ", ".join(f"null::{sql_type(field.type)} as {field.name}" for field in schema)

@@ -6,10 +6,12 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet as pq
 
 from python_udfs.sql import identifier, literal
 from python_udfs.storage import files
 from python_udfs.storage.home import Home
+from python_udfs.storage.jobs import stamp_of
 from python_udfs.storage.models import Model
 
 # Files of this version open in DuckDB 1.0 and later, whatever the analyst has installed.
@@ -41,6 +43,10 @@ def write_catalogs(home: Home, models: Mapping[str, Model]) -> None:
             *schema, name = table.folder.relative_to(home.path / zone).parts
             statements += [f"create schema if not exists {identifier(s)}" for s in schema]
             query = view_query(table.folder, None if schema else models.get(name))
+            if schema:  # A view remembers its columns, and an event table's may change.
+                statements.append(
+                    f"-- {stamp_of(pq.read_schema(table.schema_file).serialize().hex())}"
+                )
             statements.append(
                 f"create view {'.'.join(map(identifier, [*schema, name]))} as {query}"
             )

@@ -87,7 +87,11 @@ class Ingest(Build):
                 )
                 figures = f"{found[name]:,} of {found['row_count']:,}"
                 problem = check["problem"].format_map({**self.planner.settings, "rows": figures})
-                if is_alone or (is_most and check["per"] != "first_load"):
+                if check["per"] == "whole_file":
+                    if found[name] == found["row_count"]:
+                        self.reader.unfinished.add(self.new[source_id])
+                        self.notes.append(f"{self.new[source_id].path}: {problem}")
+                elif is_alone or (is_most and check["per"] != "first_load"):
                     self.discard()
                     raise DietError(f"{self.new[source_id].path}: {problem}")
                 if found[name] and "if_few" in check:

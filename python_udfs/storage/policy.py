@@ -7,8 +7,9 @@ from python_udfs.storage.home import ZONE_MODES, Home
 from python_udfs.storage.models import TYPES, Model
 
 SAFE_KINDS = ("dimension", "measure")
-STORAGES = ("ingest", "scratch", "companion", "release", "follow", "refresh", "snapshot")
-LASTING_STORAGES = ("follow", "refresh")
+LASTING_STORAGES = ("follow", "refresh", "allow_list")
+PRIVATE_STORAGES = ("ingest", "scratch", "companion", "release", "snapshot", "edit_counts")
+STORAGES = PRIVATE_STORAGES + LASTING_STORAGES
 THRESHOLD_TEST, RECOUNT_TEST = "min_distinct_per_bucket", "equals_private_rows"
 
 
@@ -35,7 +36,7 @@ def offences_of(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
     for key in ("follows", "feeds"):
         if model.meta.get(key, model.name) not in models:
             yield f"meta.{key} names no model"
-    if model.storage in ("release", *LASTING_STORAGES) and "follows" not in model.meta:
+    if model.storage in ("release", "follow", "refresh") and "follows" not in model.meta:
         yield "must declare meta.follows"
     for column in model.columns:
         if column.data_type not in TYPES:
@@ -48,7 +49,7 @@ def offences_of(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
 
 def lasting_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
     personal = {c.name for m in models.values() for c in m.columns if c.kind == "personal"}
-    if model.storage in STORAGES and model.storage not in LASTING_STORAGES:
+    if model.storage in PRIVATE_STORAGES:
         yield f"has storage {model.storage}, which belongs in the private zone"
     if not model.columns:
         yield "must declare its columns"
@@ -60,7 +61,7 @@ def lasting_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]
 
 
 def public_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
-    if model.storage == "refresh":
+    if model.storage in ("refresh", "allow_list"):
         yield "would change published rows: use storage `follow`"
     if all(parent.zone == "public" for parent in stored_parents(model, models)):
         return

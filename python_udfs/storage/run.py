@@ -9,16 +9,21 @@ import pyarrow.parquet as pq
 from python_udfs import settings as rules
 from python_udfs.engine import Engine
 from python_udfs.errors import DietError
+from python_udfs.events.edit_counts import EditCounting
+from python_udfs.events.salts import Salts
+from python_udfs.events.sanitization import Sanitization
 from python_udfs.storage import files, policy
 from python_udfs.storage.build import Build
 from python_udfs.storage.catalog import write_catalogs
-from python_udfs.storage.expiry import check_retention, expire
+from python_udfs.storage.expiry import GRACE, check_retention, expire
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
 from python_udfs.storage.jobs import Planner
 from python_udfs.storage.models import Model
 
 WRITING_COMMANDS = ("run", "build", "retry")
+# Storages whose job depends on the allow-list, and not on the names of parts alone.
+BY_EVENT_TABLE = {"allow_list": Sanitization, "edit_counts": EditCounting}
 
 
 class Run:
@@ -29,6 +34,7 @@ class Run:
         self.home, self.now = Home(), datetime.now(UTC)
         self.writes = command in WRITING_COMMANDS
         self.notes: list[str] = []
+        self.turn: Any = None
         self.written: dict[str, set[str]] = {}
 
     def open(self) -> None:
@@ -64,6 +70,8 @@ class Run:
         self.remember_periods()
         if days := expire(self.home, retention_days, self.now):
             self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
+        if quarters := Salts(self.home).destroy_old(retention_days, self.now, GRACE):
+            self.notes.append(f"Destroyed the salt of {', '.join(quarters)}.")
 
     def remember_periods(self) -> None:
         for model in self.stored_models():
@@ -86,7 +94,7 @@ class Run:
         """Declare each table, and undo the commits that a crash cut short."""
         for model in self.stored_models():
             table = self.planner.table(model.name)
-            if model.storage not in ("scratch", "snapshot"):
+            if model.storage not in ("scratch", "snapshot", "allow_list"):
                 table.declare(model.schema)
             if model.storage == "companion":
                 undone = table.parts - self.planner.table(model.owner).parts
@@ -104,6 +112,9 @@ class Run:
         if model.storage == "ingest":
             ingest = Ingest(self.planner, self.engine, model, self.notes)
             return ingest if ingest.new else None
+        if model.storage in BY_EVENT_TABLE:
+            self.turn = BY_EVENT_TABLE[model.storage](self.planner, self.engine, model, self.notes)
+            return self.turn if self.turn.job.writes else None
         check_retention(self.home, model, self.planner.settings["retention_days"])
         job = self.planner.job(model)
         if not job.writes:

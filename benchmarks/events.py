@@ -1,0 +1,75 @@
+"""`datadiet run` on nested JSON events, with two hashed fields and all three generalizers."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import duckdb
+
+from benchmarks.harness import BIN, Result, fresh, timed
+from datadiet.demo.events import AGENTS
+from python_udfs.sql import literal
+
+EVENTS = 5_000_000
+DAYS = 2
+ALLOWLIST = """\
+editattempt:
+  __editor__: event.user_id
+  dt: keep
+  wiki: keep
+  meta: {domain: keep}
+  http:
+    client_ip: country
+    request_headers: {user-agent: os_family}
+  event:
+    action: keep
+    timing: keep
+    tags: keep
+    session_token: hash
+    user_id: hash
+    user_editcount: edit_count_bucket
+"""
+# Sessions have about four events and users about twenty-five.
+QUERY = """
+select
+    strftime($start + to_seconds(n * $seconds // $events), '%Y-%m-%dT%H:%M:%SZ') as dt,
+    'wiki' || n % 300 as wiki,
+    {id: md5(n::text), domain: 'w' || n % 300 || '.example.org', stream: 'editattempt'} as meta,
+    {
+        client_ip: concat_ws('.', 11 + person % 100, person // 100 % 250, person // 25000, 7),
+        request_headers: {'user-agent': $agents[1 + person % 3] || ' Build/' || person % 1000}
+    } as http,
+    {
+        action: ['init', 'ready', 'saveAttempt', 'saveSuccess'][1 + n % 4],
+        timing: hash(n) % 5000,
+        tags: ['visual', 'mobile'][:n % 3],
+        session_token: md5('session' || n // 4),
+        user_id: 'user-' || person,
+        user_editcount: person % 7 * (person % 401),
+        page_title: 'Page_' || hash(n) % 100000
+    } as event
+from (select range as n, (hash(n // 4) % ($events // 25))::int as person from range($events))
+"""
+
+
+def write_events(folder: Path, events: int) -> dict[str, str]:
+    (folder / "events/editattempt").mkdir(parents=True)
+    start = datetime.now(UTC).replace(tzinfo=None) - timedelta(days=DAYS + 2)
+    file = literal(folder / "events/editattempt/events.jsonl")
+    values = {"start": start, "seconds": DAYS * 86_400, "events": events, "agents": list(AGENTS)}
+    with duckdb.connect() as db:
+        db.execute(f"copy ({QUERY}) to {file} (format json)", values)
+    (folder / "allowlist.yaml").write_text(ALLOWLIST)
+    return {"events_path": str(folder / "events"), "allowlist_path": str(folder / "allowlist.yaml")}
+
+
+def measure(work: Path, events: int = EVENTS) -> list[Result]:
+    settings = write_events(fresh(work / "events"), events)
+    home = fresh(work / "events-home")
+    cost = timed(BIN / "datadiet", "run", "--vars", json.dumps(settings), home=home)
+    gate = timed(BIN / "datadiet", "test", home=home)
+    work_done = f"{events:,} nested JSON events: store, sanitize (two hashes), count edits"
+    return [
+        Result(work_done, cost, note=f"{events / cost.seconds:,.0f} events a second"),
+        Result("The gate on those events", gate),
+    ]

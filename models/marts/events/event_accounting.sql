@@ -1,0 +1,8 @@
+-- How many events each table was sent on each day, and how many could not be read.
+select
+    period_start,
+    event_table,
+    if(period_start is null, 'unreadable', 'read') as outcome,
+    count(*) as event_count
+from {{ ref('stg_events') }}
+group by all

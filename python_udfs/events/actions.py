@@ -1,0 +1,87 @@
+"""What each action of the allow-list makes of a column of text. NULL stays NULL."""
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from python_udfs.errors import DietError
+from python_udfs.functions import geography, user_agents
+from python_udfs.functions.addresses import canonical_ip
+from python_udfs.functions.distinct import map_distinct
+
+COUNT = r"^\+?\d{1,18}(\.0*)?$"
+# Pairs of a bucket's lowest count and its label, in rising order.
+Buckets = Sequence[tuple[int, str]]
+
+
+def hmac_sha256(texts: pa.Array, salt: bytes) -> pa.Array:
+    """RFC 2104, with the key's two blocks digested once: twice as fast as the hmac module."""
+    key = (salt if len(salt) <= 64 else hashlib.sha256(salt).digest()).ljust(64, b"\0")
+    inner, outer = (hashlib.sha256(bytes(byte ^ pad for byte in key)).copy for pad in (0x36, 0x5C))
+
+    def digest(value: bytes) -> bytes:
+        first, second = inner(), outer()
+        first.update(value)
+        second.update(first.digest())
+        return second.hexdigest().encode()
+
+    return pc.ascii_upper(map_distinct(texts.cast(pa.binary()), digest, pa.string()))  # type: ignore[arg-type]
+
+
+def read_salt(file: Path) -> bytes:
+    if not (salt := file.read_bytes().strip()):
+        raise DietError(f"The salt {file} is empty. Restore it, or delete it to leave hashes NULL.")
+    return salt
+
+
+def country(texts: pa.Array, database: Path | None) -> pa.Array:
+    distinct = pc.unique(texts).drop_null()
+    ips = pa.array((canonical_ip(text) or "-" for text in distinct.to_pylist()), pa.string())
+    return geography.locate(ips, database).field("country").take(pc.index_in(texts, distinct))
+
+
+@functools.lru_cache(maxsize=100_000)
+def os_family(user_agent: str) -> str:
+    return user_agents.parse(user_agent)[0]
+
+
+def readable_counts(texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_trim_whitespace(texts)
+    counts = pc.if_else(pc.match_substring_regex(texts, COUNT), texts, None)
+    return counts.cast(pa.float64()).cast(pa.int64(), safe=False)
+
+
+def bucket(texts: pa.Array, buckets: Buckets) -> pa.Array:
+    """The macro `count_bucket`, for columns that no SQL can name."""
+    counts = np.asarray(readable_counts(texts).fill_null(-1))
+    labels = pa.array([None, *(label for _, label in buckets)], pa.string())
+    return labels.take(np.searchsorted([lowest for lowest, _ in buckets], counts, side="right"))
+
+
+@dataclass(frozen=True)
+class Actions:
+    """Travels to wherever the engine works, so it holds the salt's path and never the salt."""
+
+    salt_file: Path | None
+    geoip_database: Path | None
+    buckets: Buckets
+
+    def apply(self, action: str, texts: pa.Array) -> pa.Array:
+        if texts.null_count == len(texts):
+            return texts
+        if action == "country":
+            return country(texts, self.geoip_database)
+        if action == "os_family":
+            cut = pc.utf8_slice_codeunits(texts, 0, user_agents.LONGEST_PARSED + 1)
+            return map_distinct(cut, os_family, pa.string())
+        if action == "edit_count_bucket":
+            return bucket(texts, self.buckets)
+        if self.salt_file is None:
+            return pa.nulls(len(texts), pa.string())
+        return hmac_sha256(texts, read_salt(self.salt_file))
