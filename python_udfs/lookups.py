@@ -36,5 +36,5 @@ def locate_ips(requests: Any) -> Any:
 
 
 def sanitize_events(buckets: Any) -> Any:
-    engine, sanitization = BRIDGE.engine, BRIDGE.current_run().turn
+    engine, sanitization = BRIDGE.engine, BRIDGE.current_run().turns["events_sanitized"]
     return engine.from_arrow(sanitization.stage_tables(engine.to_arrow(buckets)))

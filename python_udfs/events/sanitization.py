@@ -95,6 +95,7 @@ class Sanitization(Build):
             for part in (parts[table] - made.keys()) | (stale - frozen):
                 self.pending[part].add(table)
         self.job.writes = sorted(self.pending)
+        self.salt_files = {p: self.salt_file(p) for p in sorted({p.period for p in self.pending})}
 
     def salt_file(self, period: str) -> Path | None:
         tables = {t for part, some in self.pending.items() if part.period == period for t in some}
@@ -125,8 +126,7 @@ class Sanitization(Build):
         }
         bounds = sorted((row["lowest"], row["bucket"]) for row in buckets.to_pylist())
         actions = {
-            period: Actions(self.salt_file(period), self.database, bounds)
-            for period in {part.period for part in self.pending}
+            period: Actions(file, self.database, bounds) for period, file in self.salt_files.items()
         }
         files.remove(self.files)
         self.sanitizer = Sanitizer(self.allowlist, columns, actions, self.files)

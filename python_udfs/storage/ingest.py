@@ -87,10 +87,10 @@ class Ingest(Build):
                 )
                 figures = f"{found[name]:,} of {found['row_count']:,}"
                 problem = check["problem"].format_map({**self.planner.settings, "rows": figures})
-                if check["per"] == "whole_file":
+                if check["per"] == "never":
                     if found[name] == found["row_count"]:
                         self.reader.unfinished.add(self.new[source_id])
-                        self.notes.append(f"{self.new[source_id].path}: {problem}")
+                        problem += " Each run will try this file again."
                 elif is_alone or (is_most and check["per"] != "first_load"):
                     self.discard()
                     raise DietError(f"{self.new[source_id].path}: {problem}")

@@ -34,7 +34,7 @@ class Run:
         self.home, self.now = Home(), datetime.now(UTC)
         self.writes = command in WRITING_COMMANDS
         self.notes: list[str] = []
-        self.turn: Any = None
+        self.turns: dict[str, Any] = {}
         self.written: dict[str, set[str]] = {}
 
     def open(self) -> None:
@@ -113,8 +113,9 @@ class Run:
             ingest = Ingest(self.planner, self.engine, model, self.notes)
             return ingest if ingest.new else None
         if model.storage in BY_EVENT_TABLE:
-            self.turn = BY_EVENT_TABLE[model.storage](self.planner, self.engine, model, self.notes)
-            return self.turn if self.turn.job.writes else None
+            turn = BY_EVENT_TABLE[model.storage](self.planner, self.engine, model, self.notes)
+            self.turns[name] = turn
+            return turn if turn.job.writes else None
         check_retention(self.home, model, self.planner.settings["retention_days"])
         job = self.planner.job(model)
         if not job.writes:

@@ -10,11 +10,11 @@ models:
         checks:
           unreadable:
             where: period_start is null
-            per: whole_file
+            per: never
             problem: >-
-              {rows} events are unreadable, so each run tries this file again. An event is a row of
-              Parquet or a JSON object on one line, with its time (up to a day ahead) in dt, in
-              meta.dt or in the field that its table names as __time__.
+              {rows} events are not a row of Parquet or a JSON object on one line, or lack a time
+              (up to a day ahead) in dt, meta.dt or the field that their table names as __time__.
+            if_few: They are counted in event_accounting.
     columns:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}
