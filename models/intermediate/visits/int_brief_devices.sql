@@ -5,7 +5,7 @@
 
 with thresholds as (
 
-    {{ quality_thresholds(['short_life_seconds']) }}
+    {{ quality_thresholds(['short_life_seconds', 'regular_days']) }}
 
 ),
 
@@ -14,6 +14,7 @@ device_days as (
     select
         period_start,
         device_id,
+        {{ day_number('period_start') }} as day_number,
         {{ second_number('first_seen') }} as began,
         {{ second_number('last_seen') }} as ended
     from {{ ref('int_device_days') }}
@@ -24,11 +25,11 @@ days as (
 
     select
         period_start,
-        {{ day_number('period_start') }} as day_number,
+        day_number,
         min(began) as began,
         max(ended) as ended
     from device_days
-    group by period_start
+    group by period_start, day_number
 
 ),
 
@@ -51,6 +52,7 @@ neighbours as (
         thresholds.short_life_seconds,
         ended - lag(began) over life <= thresholds.short_life_seconds as began_yesterday,
         lead(ended) over life - began <= thresholds.short_life_seconds as ends_tomorrow,
+        count(*) over nearby >= thresholds.regular_days as is_regular,
         lag(began) over life as last_began,
         lag(ended) over life as last_ended,
         lag(ended, 2) over life as second_last_ended,
@@ -59,7 +61,12 @@ neighbours as (
         lead(began, 2) over life as second_next_began
     from device_days
     cross join thresholds
-    window life as (partition by device_days.device_id order by device_days.period_start)
+    window
+        life as (partition by device_days.device_id order by device_days.day_number),
+        nearby as (
+            partition by device_days.device_id
+            order by device_days.day_number range between 7 preceding and 4 following
+        )
 
 ),
 
@@ -74,6 +81,7 @@ lives as (
         if(began_yesterday, second_last_ended, last_ended) as seen_before,
         if(ends_tomorrow, second_next_began, next_began) as seen_after
     from neighbours
+    where not is_regular
 
 )
 
