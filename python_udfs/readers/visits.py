@@ -119,7 +119,9 @@ def read_csv(work: tuple[lines.Piece, Header]) -> Iterator[pa.RecordBatch]:
 
 class VisitReader(Reader):
     def open(self, engine: Engine, files: Sequence[InputFile]) -> dict[str, str]:
-        parquet, json_lines, tables = {}, [], []
+        parquet: dict[int, Path] = {}
+        json_lines: list[lines.Piece] = []
+        tables: list[tuple[lines.Piece, Header]] = []
         for source_id, file in enumerate(files):
             head = read_head(file.path)
             text = head.decode(errors="replace").lstrip(lines.PADDING)

@@ -50,7 +50,8 @@ def test_each_pattern_finds_its_own_and_spares_people(site, seed):
                 select distinct period_start, device_id from int_flagged_devices
                 where reason = '{reason}' and verdict != 'pending'
             ) as flags using (period_start, device_id)
-            where device_id like '{KINDS.index(kind)}%' and {middle if kind == reason == "short_lived" else True}
+            where device_id like '{KINDS.index(kind)}%'
+            and {middle if kind == "short_lived" else True}
         """)
         print(kind, recall)
         assert recall >= 0.95, kind
@@ -58,7 +59,8 @@ def test_each_pattern_finds_its_own_and_spares_people(site, seed):
         select count(*), avg((device_id in (
             select device_id from int_flagged_devices where verdict = 'rejected'
         ))::int)
-        from (select device_id from int_device_days where device_id like '0%' group by 1 having count(*) > 1)
+        from (select device_id from int_device_days group by 1 having count(*) > 1)
+        where device_id like '0%'
     """)
     print(people, rejected)
     assert people >= 100_000

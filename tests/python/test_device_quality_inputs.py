@@ -35,11 +35,13 @@ def test_every_spelling_gives_the_same_visit(site, monkeypatch):
     files = {
         "a.csv": f"{HEADER}a,x,{AT}",
         "b.parquet": parquet("B", AT.replace(tzinfo=UTC)),
-        "c.csv": f"\ufeffVisits\r\n\r\nApp ID;Visited At;Device ID\r\n;;\r\n X ;{AT:%FT}12:00+02:00;C\r\n",
+        "c.csv": "\ufeffVisits\r\n\r\nApp ID;Visited At;Device ID\r\n"
+        f";;\r\n X ;{AT:%FT}12:00+02:00;C\r\n",
         "d.gz": gzip.compress(f"{HEADER}d,x,{SECONDS}000\n".encode()),
         "e.json": json.dumps({"device_id": "e", "app_id": "x", "visited_at": SECONDS}),
         "f.parquet": parquet("f", AT.replace(tzinfo=UTC)),
-        "g.tsv": f'note\t{HEADER.replace(",", chr(9))}"{"long" * 9}\n{"text" * 9}\n"\t"g"\tx\t{AT:%FT%TZ}\n',
+        "g.tsv": f"note\t{HEADER.replace(',', chr(9))}"
+        f'"{"long" * 9}\n{"text" * 9}\n"\t"g"\tx\t{AT:%FT%TZ}\n',
         "h.csv": "",
         "i.csv": HEADER,
         "copy.csv": f"{HEADER}A,X,{SECONDS}\n",

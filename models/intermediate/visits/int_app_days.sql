@@ -31,14 +31,14 @@ pauses as (
 installs as (
 
     select
-        period_start,
-        app_id,
+        pauses.period_start,
+        pauses.app_id,
         count(*) as visits,
-        sum(if(idle_seconds < idle_minutes * 60, 0, 1)) as sessions
+        sum(if(pauses.idle_seconds < thresholds.idle_minutes * 60, 0, 1)) as sessions
     from pauses
     cross join thresholds
-    where {{ is_due() }}
-    group by period_start, app_id, install_key
+    where {{ is_due('pauses.period_start') }}
+    group by pauses.period_start, pauses.app_id, pauses.install_key
 
 )
 

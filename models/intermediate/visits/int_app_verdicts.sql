@@ -20,7 +20,6 @@ figures as (
         cast(shared_id_count as double) / id_count as overlap,
         {{ wilson_bound('shared_id_count', 'id_count', '+') }} as overlap_high
     from {{ ref('int_app_weeks') }}
-    cross join thresholds
     where {{ is_due() }}
 
 ),
@@ -28,10 +27,12 @@ figures as (
 compared as (
 
     select
-        *,
-        median(case when id_count >= min_app_ids then overlap end)
-            over (partition by period_start) as median_overlap
+        figures.*,
+        thresholds.*,
+        median(case when figures.id_count >= thresholds.min_app_ids then figures.overlap end)
+            over (partition by figures.period_start) as median_overlap
     from figures
+    cross join thresholds
 
 ),
 
@@ -67,10 +68,10 @@ select
     session_count,
     id_count,
     shared_id_count,
-    {%- for share in [
-        'ids_per_session', 'ids_per_session_low', 'ids_per_visit',
-        'overlap', 'overlap_high', 'median_overlap',
-    ] %}
-        round({{ share }}, 6) as {{ share }}{{ ',' if not loop.last }}
-    {%- endfor %}
+    round(ids_per_session, 6) as ids_per_session,
+    round(ids_per_session_low, 6) as ids_per_session_low,
+    round(ids_per_visit, 6) as ids_per_visit,
+    round(overlap, 6) as overlap,
+    round(overlap_high, 6) as overlap_high,
+    round(median_overlap, 6) as median_overlap
 from judged

@@ -15,17 +15,27 @@ with visits as (
 
 ),
 
+placed as (
+
+    select
+        visits.*,
+        {{ block }} * cast(floor((visits.day_number + shifts.ahead) / {{ block }}) as int)
+            as block_start
+    from visits
+    cross join (values (0), (6)) as shifts (ahead)
+    where shifts.ahead = 0 or visits.day_number % {{ block }} + shifts.ahead >= {{ block }}
+
+),
+
 installs as (
 
     select
+        block_start,
         device_key,
         app_key,
-        day_number + ahead - (day_number + ahead) % {{ block }} as block_start,
-        bit_or(127 * {{ one_bit('(day_number + ahead) % ' ~ block ~ ' - ahead + 6') }}) as weeks
-    from visits
-    cross join (values (0), (6)) as shifts (ahead)
-    where ahead = 0 or day_number % {{ block }} + ahead >= {{ block }}
-    group by all
+        bit_or(127 * {{ one_bit('day_number - block_start + 6') }}) as weeks
+    from placed
+    group by block_start, device_key, app_key
 
 ),
 

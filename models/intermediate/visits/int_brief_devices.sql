@@ -12,12 +12,14 @@ with thresholds as (
 device_days as (
 
     select
-        period_start,
-        device_id,
-        {{ day_number('period_start') }} as day_number,
-        {{ second_number('first_seen') }} as began,
-        {{ second_number('last_seen') }} as ended
-    from {{ ref('int_device_days') }}
+        thresholds.*,
+        devices.period_start,
+        devices.device_id,
+        {{ day_number('devices.period_start') }} as day_number,
+        {{ second_number('devices.first_seen') }} as began,
+        {{ second_number('devices.last_seen') }} as ended
+    from {{ ref('int_device_days') }} as devices
+    cross join thresholds
 
 ),
 
@@ -38,8 +40,10 @@ coverage as (
     select
         period_start,
         count(*) over (order by day_number range between 3 preceding and 3 following) as days_seen,
-        min(began) over (order by day_number range between 4 preceding and current row) as data_from,
-        max(ended) over (order by day_number range between current row and 4 following) as data_until
+        min(began) over (order by day_number range between 4 preceding and current row)
+            as data_from,
+        max(ended) over (order by day_number range between current row and 4 following)
+            as data_until
     from days
 
 ),
@@ -48,11 +52,10 @@ coverage as (
 neighbours as (
 
     select
-        device_days.*,
-        thresholds.short_life_seconds,
-        ended - lag(began) over life <= thresholds.short_life_seconds as began_yesterday,
-        lead(ended) over life - began <= thresholds.short_life_seconds as ends_tomorrow,
-        count(*) over nearby >= thresholds.regular_days as is_regular,
+        *,
+        ended - lag(began) over life <= short_life_seconds as began_yesterday,
+        lead(ended) over life - began <= short_life_seconds as ends_tomorrow,
+        count(*) over nearby >= regular_days as is_regular,
         lag(began) over life as last_began,
         lag(ended) over life as last_ended,
         lag(ended, 2) over life as second_last_ended,
@@ -60,12 +63,11 @@ neighbours as (
         lead(began) over life as next_began,
         lead(began, 2) over life as second_next_began
     from device_days
-    cross join thresholds
     window
-        life as (partition by device_days.device_id order by device_days.day_number),
+        life as (partition by device_id order by day_number),
         nearby as (
-            partition by device_days.device_id
-            order by device_days.day_number range between 7 preceding and 4 following
+            partition by device_id
+            order by day_number range between 7 preceding and 4 following
         )
 
 ),

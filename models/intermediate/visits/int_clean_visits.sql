@@ -12,8 +12,8 @@ with rejected as (
 select
     period_start,
     device_id,
-    app_id,
-    visited_at
-from {{ ref('stg_device_visits') }}
+    visits.app_id,
+    visits.visited_at
+from {{ ref('stg_device_visits') }} as visits
 anti join rejected using (period_start, device_id)
 where device_id is not null and {{ is_due() }}

@@ -17,14 +17,14 @@ app_flags as (
     {% for flag, reason, figure, threshold in app_patterns %}
         {%- set rejects = reason != 'random_ids' or var('reject_random_ids') %}
         select
-            period_start,
-            app_id,
+            apps.period_start,
+            apps.app_id,
             '{{ reason }}' as reason,
             '{{ "rejected" if rejects else "monitored" }}' as verdict,
             '{{ figure }}' as figure,
             {{ figure }} as measured,
             {{ threshold }} as threshold
-        from {{ ref('int_app_verdicts') }}
+        from {{ ref('int_app_verdicts') }} as apps
         cross join thresholds
         where {{ flag }} and {{ is_due() }}
         {{ 'union all' if not loop.last }}

@@ -1,5 +1,6 @@
 -- One row for each day and reason: how many devices it flagged, and which others flagged them too.
 {%- set reasons = ['unreliable_app', 'too_many_apps', 'short_lived', 'random_ids'] %}
+{%- set reason_rows = "('" ~ reasons | join("'), ('") ~ "')" %}
 
 with devices as (
 
@@ -47,9 +48,9 @@ by_reason as (
         seen.seen_device_count,
         reasons.reason,
         {{ reasons | join(', ') }},
-        is_pending,
-        is_rejected,
-        devices,
+        combinations.is_pending,
+        combinations.is_rejected,
+        combinations.devices,
         case reasons.reason
             {%- for reason in reasons %}
                 when '{{ reason }}' then {{ reason }}
@@ -57,7 +58,7 @@ by_reason as (
         end as is_flagged,
         cast({{ reasons | join(' as int) + cast(') }} as int) as reason_count
     from seen
-    cross join (values ('{{ reasons | join("'), ('") }}')) as reasons (reason)
+    cross join (values {{ reason_rows }}) as reasons (reason)
     left join combinations using (period_start)
 
 )
