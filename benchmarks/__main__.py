@@ -1,4 +1,4 @@
-"""Run the benchmarks, all or those named, and print one table. Use a machine that is otherwise idle."""
+"""Run the benchmarks, all or those named, and print one table. Use an idle machine."""
 
 import argparse
 import importlib

@@ -21,7 +21,8 @@ REQUESTS = """
     placed as (
         select *,
             (11 + hash(reader, 3) % 100) * 16777216 + hash(reader, 4) % 16777216 as address,
-            ($agents)[1 + floor(pow(hash(reader, 5) % 100000 / 1e5, 6) * len($agents))::int] as agent,
+            ($agents)[1 + floor(pow(hash(reader, 5) % 100000 / 1e5, 6) * len($agents))::int]
+                as agent,
             floor(pow(hash(n, 6) % 1000000 / 1e6, 4) * 200000)::int as page
         from drawn
     )
@@ -30,7 +31,7 @@ REQUESTS = """
         timestamp '2026-11-25' + to_seconds(n * $seconds // $lines) as at_time,
         concat_ws('.', address >> 24, address >> 16 & 255, address >> 8 & 255, address & 255) as ip,
         agent,
-        if(kind < $pageview_percent, '/wiki/Article_' || page, '/static/' || page || '.png') as path,
+        if(kind < $pageview_percent, '/wiki/Article_' || page, '/img/' || page || '.png') as path,
         if(kind < $pageview_percent, 'text/html; charset=UTF-8', 'image/png') as content_type,
         'https://en.wikipedia.org/wiki/Article_' || page // 2 as referer
     from placed
@@ -44,8 +45,8 @@ LINES = {
     "vhost_combined": f"'example.org:443 ' || {COMBINED}",
     "caddy": """to_json({
         level: 'info', ts: epoch(at_time) + n % 1000 / 1000, logger: 'http.log.access',
-        request: {remote_ip: ip, client_ip: ip, proto: 'HTTP/2.0', method: 'GET', host: 'example.org',
-            uri: path, headers: {'User-Agent': [agent], 'Referer': [referer]}},
+        request: {remote_ip: ip, client_ip: ip, proto: 'HTTP/2.0', method: 'GET', uri: path,
+            host: 'example.org', headers: {'User-Agent': [agent], 'Referer': [referer]}},
         size: n % 50000, status: 200, resp_headers: {'Content-Type': [content_type]}})""",
     "wikimedia_json": """to_json({
         hostname: 'cp' || n % 8, sequence: n // 8, dt: strftime(at_time, '%Y-%m-%dT%H:%M:%SZ'),
@@ -53,7 +54,8 @@ LINES = {
         response_size: n % 50000, http_method: 'GET', uri_host: 'en.wikipedia.org', uri_path: path,
         uri_query: '', content_type: content_type, referer: referer, user_agent: agent,
         accept_language: 'en-US,en;q=0.9', range: '-', x_cache: 'cp1 hit/9', accept: '*/*',
-        x_analytics: 'ns=0;WMF-Last-Access=' || if(n % 7 = 0, '24', '25') || '-Nov-2026;https=1'})""",
+        x_analytics: 'ns=0;WMF-Last-Access=' || if(n % 7 = 0, '24', '25')
+            || '-Nov-2026;https=1'})""",
 }
 
 
@@ -104,6 +106,6 @@ def write_city_database(path: Path) -> Path:
 
     if not path.exists():
         writer = MMDBWriter(ip_version=4, database_type="GeoIP2-City")
-        writer.tree = tree(0)
+        writer.tree = SearchTreeNode(tree(1), tree(1))
         writer.to_db_file(str(path))
     return path

@@ -24,7 +24,13 @@ def hour(work: Path, views: int, seed: int = 1) -> Path:
 
 
 def score(source: Path, release: Path) -> str:
-    command = [sys.executable, YARDSTICK / "reference.py", "score", source, release]
+    command: list[str | Path] = [
+        sys.executable,
+        YARDSTICK / "reference.py",
+        "score",
+        source,
+        release,
+    ]
     figures = json.loads(subprocess.check_output(command))
     return f"{figures['bits_lost']}% of bits and {figures['without_country']}% of countries lost"
 
@@ -34,8 +40,9 @@ def measure(work: Path) -> Iterator[Result]:
     release = home / "public/pageviews_sanitized/*/*.parquet"
 
     def run(*sources: Path, settings: str = LIKE_THE_PEER, **environment: str) -> Cost:
-        command = (BIN / "datadiet", "run", *sources, "--vars", settings)
-        return timed(*command, home=fresh(home), **environment)
+        return timed(
+            BIN / "datadiet", "run", *sources, "--vars", settings, home=fresh(home), **environment
+        )
 
     run()  # An installation parses the dbt project once, and then keeps it.
     for views in (SMALL, LARGE):

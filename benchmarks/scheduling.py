@@ -20,8 +20,8 @@ def write_hour(logs: Path, hour: datetime) -> None:
                 BROWSERS[n % 97 % 9].format(140 - n % 97 % 4, 1),
             )
             log.write(
-                f'11.0.{hour.hour}.{n % 97} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "GET /{n % 31} HTTP/1.1" '
-                f'200 5 "-" "Mozilla/5.0 {agent}"\n'
+                f"11.0.{hour.hour}.{n % 97} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "
+                f'"GET /{n % 31} HTTP/1.1" 200 5 "-" "Mozilla/5.0 {agent}"\n'
             )
 
 

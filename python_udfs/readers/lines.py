@@ -98,10 +98,10 @@ def as_first_read(block: bytes, offset: int, tails: Sequence[Mapping[str, Any]])
     for tail in tails:
         start = tail["offset"] - offset
         end = start + tail["length"]
-        if start >= 0 and end < len(block):
-            if hashlib.sha256(block[start:end]).hexdigest() == tail["digest"]:
-                added = len(block[end:].partition(b"\n")[0])
-                block = block[:end] + b" " * added + block[end + added :]
+        is_inside = start >= 0 and end < len(block)
+        if is_inside and hashlib.sha256(block[start:end]).hexdigest() == tail["digest"]:
+            added = len(block[end:].partition(b"\n")[0])
+            block = block[:end] + b" " * added + block[end + added :]
     return block
 
 

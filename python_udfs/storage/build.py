@@ -88,7 +88,8 @@ class Build:
                 if not (self.scratch / parent.name).exists():
                     return parent.name
             elif parent.storage in ("follow", "refresh"):
-                if any(map(self.job.reads, self.planner.job(parent).writes)):
+                lacking = self.planner.job(parent).writes
+                if any(map(self.job.reads, lacking)):
                     return parent.name
         return None
 

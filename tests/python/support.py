@@ -25,7 +25,8 @@ FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.
 
 def line(ip, path="/", at=DAY, agent=FIREFOX, status=200, method="GET"):
     """One line of a combined log."""
-    return f'{ip} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "{method} {path} HTTP/1.1" {status} 512 "-" "{agent}"\n'
+    request = f'"{method} {path} HTTP/1.1" {status} 512'
+    return f'{ip} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] {request} "-" "{agent}"\n'
 
 
 def crowd(ips=12, pages=6, network="198.51.100", **request):
@@ -110,7 +111,7 @@ class Site:
             for file in self.home.glob("*/**/empty.parquet"):
                 if not file.parent.name[0].isdigit() and f"{file.parent.name}" in sql:
                     db.execute(
-                        f'create or replace view "{file.parent.name}" as from {read_table(file.parent)}'
+                        f'create view "{file.parent.name}" as from {read_table(file.parent)}'
                     )
             return db.execute(sql).fetchall()
 

@@ -4,7 +4,8 @@
     'country': ['access_method', 'continent', 'country', 'country_code'],
     'browser': ['access_method', 'os_family', 'browser_family', 'browser_major'],
 } %}
-{%- set released = 'select *, cast(period_start as date) as day from ' ~ ref('pageviews_sanitized') %}
+{%- set released = 'select *, cast(period_start as date) as day from '
+    ~ ref('pageviews_sanitized') %}
 
 {% for name, columns in rollups.items() %}
     select '{{ name }}' as rollup_name

@@ -1,4 +1,4 @@
--- Views by day and browser: a sum over the released table, so no difference between them tells more.
+-- Views by day and browser: a sum over the released table, so their difference tells nothing.
 select
     period_start,
     cast(period_start as date) as day,

@@ -81,8 +81,8 @@ select
     case when is_kept then accept_language end as accept_language,
     case when is_kept then {{ app_install_id(analytics_value('wmfuuid'), 'query') }} end
         as app_install_id,
-    false as is_refined,
     {%- for field in ['agent_type'] + looked_up_fields() %}
-        cast(null as string) as {{ field }}{{ ',' if not loop.last }}
+        cast(null as string) as {{ field }},
     {%- endfor %}
+    false as is_refined
 from decoded

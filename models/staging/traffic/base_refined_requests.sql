@@ -37,7 +37,6 @@ select
     host,
     accept_language,
     {{ app_install_id("x_analytics_map['wmfuuid']", 'uri_query') }} as app_install_id,
-    true as is_refined,
     agent_type,
     geocoded_data['continent'] as continent,
     geocoded_data['country'] as country,
@@ -50,5 +49,6 @@ select
     user_agent_map['browser_family'] as browser_family,
     user_agent_map['browser_major'] as browser_major,
     user_agent_map['device_family'] as device_family,
-    user_agent_map['wmf_app_version'] as app_version
+    user_agent_map['wmf_app_version'] as app_version,
+    true as is_refined
 from requests

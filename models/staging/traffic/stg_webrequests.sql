@@ -1,4 +1,8 @@
 -- One typed row for each request, whatever its format, stored once however often it is read.
+{%- set page_fields = [
+    'project', 'language_variant', 'access_method', 'page_title', 'zero_carrier',
+] %}
+
 with requests as (
 
     select * from {{ ref('base_logged_requests') }}
@@ -27,7 +31,7 @@ select
     proxy_sign,
     ip,
     user_agent,
-    {%- for field in ['project', 'language_variant', 'access_method', 'page_title', 'zero_carrier'] %}
+    {%- for field in page_fields %}
         case when request_kind != 'other' then coalesce({{ field }}, '-') end as {{ field }},
     {%- endfor %}
     {{ cookie_date('last_access') }} as last_access,
@@ -36,10 +40,10 @@ select
     host,
     accept_language,
     app_install_id,
-    is_refined,
     case when is_refined then coalesce(agent_type, '-') end as agent_type,
     {%- for field in looked_up_fields() %}
         case when is_refined then coalesce({{ field }}, '{{ missing_value(field) }}') end
-            as {{ field }}{{ ',' if not loop.last }}
+            as {{ field }},
     {%- endfor %}
+    is_refined
 from dated

@@ -15,12 +15,12 @@ with members as (
 select
     places.period_start,
     {{ release_number('int_released_views') }} as release,
-    bucket_key,
     {{ fixed_fields() | join(', ') }},
     {%- for field in hideable_fields() %}
-        {{ shown(field) }} as {{ field }}{{ ',' if not loop.last }}
+        {{ shown(field) }} as {{ field }},
     {%- endfor %}
+    members.bucket_key
 from members
 inner join {{ ref('int_places') }} as places using (place_key)
-inner join {{ ref('int_clients') }} as clients using (client_key)
+inner join {{ ref('int_clients') }} using (client_key)
 inner join {{ ref('generalization_patterns') }} using (pattern)

@@ -27,7 +27,7 @@ totals as (
         sum(views) as views
     from buckets
     inner join {{ ref('int_places') }} as places using (place_key)
-    inner join {{ ref('int_clients') }} as clients using (client_key)
+    inner join {{ ref('int_clients') }} using (client_key)
     left join {{ ref('generalization_patterns') }} using (pattern)
     group by places.period_start
 

@@ -7,7 +7,7 @@
 ] %}
 
 select
-    {{ (carried + ['agent_type'] + looked_up_fields()) | join(', ') }}
+    {{ (carried + looked_up_fields() + ['agent_type']) | join(', ') }}
 from {{ ref('stg_webrequests') }}
 where is_refined and request_kind in ('pageview', 'redirect')
 
@@ -17,12 +17,12 @@ select
     {%- for column in carried %}
         requests.{{ column }},
     {%- endfor %}
-    if(agents.is_spider or requests.user_agent = '-', 'spider', 'user') as agent_type,
     {%- for field in looked_up_fields() %}
         {%- set table = 'places' if field in hideable_fields('place') else 'agents' %}
         coalesce({{ table }}.{{ field }}, '{{ missing_value(field) }}')
-            as {{ field }}{{ ',' if not loop.last }}
+            as {{ field }},
     {%- endfor %}
+    if(agents.is_spider or requests.user_agent = '-', 'spider', 'user') as agent_type
 from {{ ref('stg_webrequests') }} as requests
 left join {{ ref('int_user_agents') }} as agents using (period_start, batch, user_agent)
 left join {{ ref('int_locations') }} as places using (period_start, batch, ip)
