@@ -86,6 +86,8 @@ def shape_of(variable: str, field: str | None, before: str, after: str) -> str:
         return QUOTED
     if field in SHAPES:
         return SHAPES[field]
+    if variable in ("$ident", "%l"):
+        return "[^ .:]*"  # Not an address: a log with the host in front must not pass as ours.
     if field == "path" and not after:
         return '[^ ?"]*'
     if variable in ("$remote_user", "%u") or field in ("request", "user_agent", "content_type"):

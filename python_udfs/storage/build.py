@@ -3,6 +3,7 @@
 The `stored` materialization drives this, and runs the SQL and the audit in between.
 """
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -96,9 +97,15 @@ class Build:
     def is_temporary(self, model: Model) -> bool:
         return model.storage in TEMPORARY and model.owner == self.model.owner
 
-    def narrow(self, code: str) -> str:
+    def narrow(self, code: str, language: str = "sql") -> str:
         """Replace each stored table in `code` by the files that this job is about."""
-        return RELATION.sub(lambda match: self.relation(match[1], match[2]) or match[0], code)
+
+        def files_for(match: re.Match[str]) -> str:
+            rows = self.relation(match[1], match[2]) or match[0]
+            # In a Python model, dbt has put the name inside a string.
+            return json.dumps(rows, ensure_ascii=False)[1:-1] if language == "python" else rows
+
+        return RELATION.sub(files_for, code)
 
     def relation(self, schema: str, name: str) -> str | None:
         model = self.planner.models.get(name)

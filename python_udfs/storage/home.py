@@ -45,6 +45,11 @@ class Home:
         """Take the lock, which the system frees when a process dies, and read the state."""
         if not create and not self.state_file.exists():
             raise DietError(f"The home {self.path} has never been run. Is DATADIET_HOME right?")
+        if not self.state_file.exists() and any(self.path.glob("*/*/[0-9]*_[0-9]*")):
+            raise DietError(
+                f"{self.state_file} is missing. Restore it: without it, periods that are "
+                "already published could be released again."
+            )
         self._read_state()
         self.make_zones()
         try:

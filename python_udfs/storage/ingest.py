@@ -70,7 +70,9 @@ class Ingest(Build):
         self.contested = [
             period
             for period in self.staged_periods()
-            if sources[periods.key(period)] > 1 or periods.key(period) in stored
+            if sources[periods.key(period)] > 1
+            # A line that was dated too far ahead is among the undated, and may have a period now.
+            or stored & {periods.key(period), periods.UNDATED_KEY}
         ]
 
     def refuse_bad_input(self, counts: Sequence[Mapping[str, Any]]) -> None:

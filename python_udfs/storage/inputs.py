@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from python_udfs.storage.home import Home, mounted_path
 
 PATH_SETTINGS = ("webrequest_path", "events_path", "device_visits_path")
 SAMPLE_BYTES = 4096
+ERROR_LOG = re.compile(r"(^|[._-])error[._]log($|[.-])")
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ def matches(pattern: str) -> list[Path]:
 
 
 def expand(pattern: str) -> set[Path]:
-    """The files of a file, folder or glob. Below a folder, names from `.` or `_` are skipped."""
+    """The files of a file, folder or glob. Below a folder, names that start with `.` or `_` are
+    skipped, and so are the error logs that a web server keeps beside its access logs."""
     found = set()
     for match in matches(pattern):
         below = (p for p in match.rglob("*") if is_visible(p.relative_to(match)))
@@ -60,7 +63,8 @@ def expand(pattern: str) -> set[Path]:
 
 
 def is_visible(path: Path) -> bool:
-    return not any(name.startswith((".", "_")) for name in path.parts)
+    is_hidden = any(name.startswith((".", "_")) for name in path.parts)
+    return not is_hidden and not ERROR_LOG.search(path.name)
 
 
 def list_files(setting: str, patterns: str | Iterable[str] | None) -> list[InputFile]:

@@ -89,6 +89,7 @@ def test_what_real_logs_bring(site):
     text = "\ufeff" + "\n \n".join([*pageviews, *others, *malformed]).replace("\n", "\r\n")
     site.write(gzip.compress(text.encode().replace(b"INVALID", b"\xff\x80\x00")), "access.log.1")
     site.write(b"", "empty.log")
+    site.write(["2027/01/01 00:00:00 [notice] 1#1: start worker\n"] * 9, "error.log.1")
 
     site.run()
 
@@ -114,6 +115,7 @@ def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
     ("content", "settings", "cause"),
     [
         (crowd(network="192.168.0"), {}, "trusted_proxies"),
+        ([f"example.org {one}" for one in crowd()], {}, "access.log: 72 of 72 lines"),
         (crowd(), {"trusted_proxies": 1}, "no request has X-Forwarded-For"),
         (crowd(), {"webrequest_format": "caddy"}, "access.log: 72 of 72 lines"),
         (crowd(), {"webrequest_format": "wikimedia_parquet"}, "access.log is not a Parquet file"),
@@ -125,7 +127,7 @@ def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
         (crowd(), {"public_pages": "(?=a)"}, "public_pages must be a regular expression"),
         (crowd(), {"geoip_database": __file__}, "not a MaxMind-format file"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_input_stops_the_run_with_its_cause(site, content, settings, cause):
     site.write(content)
@@ -165,7 +167,8 @@ def test_wikimedia_rules(site):
     site.write([wikimedia_json(n, **fields) for n, (fields, _) in enumerate(cases)])
     site.run(webrequest_format="wikimedia_json", site="wikimedia")
     found = site.query(
-        "select project, page_title from stg_webrequests where request_kind = 'pageview' order by ip"
+        "select project, page_title from stg_webrequests "
+        "where request_kind = 'pageview' order by ip"
     )
     assert found == [expected for _, expected in cases if expected]
 

@@ -74,7 +74,8 @@ def test_the_sql_follows_the_plain_rules(site, seed):
 
     fields = ", ".join((*GEOGRAPHY, *CLIENT, "app_version", "zero_carrier"))
     found = site.query(
-        f"select period_start, project, agent_type, {fields}, page_title, view_count from pageviews_sanitized"
+        f"select period_start, project, agent_type, {fields}, page_title, view_count "
+        "from pageviews_sanitized"
     )
     expected = Counter()
     for day, views in days.items():

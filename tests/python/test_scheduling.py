@@ -245,6 +245,27 @@ def test_deleting_the_private_folder_releases_nothing_twice(site):
     assert site.marts() == marts
 
 
+def test_a_home_that_lost_its_state_is_refused(site):
+    site.write(crowd())
+    site.run()
+    (site.home / "state.json").unlink()
+    with pytest.raises(DietError, match="json is missing"):
+        site.run()
+
+
+def test_odd_folder_names_time_zones_and_threads_change_nothing(site, monkeypatch):
+    lines = busy_log(random.Random(7))
+    site.write(lines)
+    site.run()
+    odd = Site(site.folder / 'o\'dd [é] "datadiet.x" 100%')
+    odd.write(lines)
+    monkeypatch.setenv("TZ", "Pacific/Chatham")
+    monkeypatch.setenv("LC_ALL", "C")
+    odd.call("dbt", "run", "--threads", "8", webrequest_path=odd.logs)
+    odd.call("datadiet", "test")
+    assert odd.marts() == site.marts()
+
+
 def test_a_newer_format_is_refused(site):
     site.run()
     state = site.home / "state.json"

@@ -29,8 +29,8 @@ select
     case when is_dated then requested_at end as requested_at,
     if(is_dated and is_readable, request_kind, 'malformed') as request_kind,
     proxy_sign,
-    ip,
-    user_agent,
+    case when is_dated then ip end as ip,
+    case when is_dated then user_agent end as user_agent,
     {%- for field in page_fields %}
         case when request_kind != 'other' then coalesce({{ field }}, '-') end as {{ field }},
     {%- endfor %}
