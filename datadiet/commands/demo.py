@@ -21,6 +21,15 @@ SAMPLES = {
     "Top countries": """
         select country, sum(view_count) as views from pageviews_by_country_daily
         where agent_type = 'user' group by 1 order by 2 desc limit 5""",
+    "Unique devices": """
+        select period_start::date as day, sum(uniques_estimate) as devices
+        from unique_devices_daily group by 1 order by 1 desc limit 3""",
+    "Events by the editor's edit count": """
+        select edit_count_bucket, sum(event_count) as events
+        from edit_count_buckets_daily group by 1 order by 2 desc""",
+    "Flagged device ids": """
+        select reason, sum(device_count) as device_days
+        from device_quality_daily group by 1 order by 2 desc""",
 }
 
 

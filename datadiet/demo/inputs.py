@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from datadiet.demo import traffic, workbook
+from datadiet.demo import events, traffic, visits, workbook
 
 
 def write_all(folder: Path) -> dict[str, Any]:
@@ -19,6 +19,6 @@ def write_all(folder: Path) -> dict[str, Any]:
         "dummy_keep": workbook.KEEP,
         "dummy_seed": 1,
     }
-    for area in (traffic,):
+    for area in (traffic, events, visits):
         settings |= area.write(folder, end)
     return settings

@@ -13,7 +13,7 @@
             {% break %}
         {% endif %}
 
-        {% set code = call_python('narrow', [compiled_code], on=build) %}
+        {% set code = call_python('narrow', [compiled_code, model.language], on=build) %}
         {% call statement('main', language=model.language, auto_begin=false) -%}
             {{ stage_rows(code, build) }}
         {%- endcall %}

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 
+import duckdb
 import pytest
 from support import BIN, PROJECT, crowd
 
@@ -69,3 +70,43 @@ def test_dbt_docs_describe_everything(site):
     assert "doc.datadiet.__overview__" in manifest["docs"]
     catalog = json.loads((site.folder / "dbt/target/catalog.json").read_text())
     assert "city" in catalog["nodes"]["model.datadiet.pageviews_sanitized"]["columns"]
+
+
+CONSUMER = {
+    "dbt_project.yml": "name: shop\nprofile: shop\nflags: {send_anonymous_usage_stats: false}",
+    "packages.yml": f"packages: [{{local: {PROJECT}}}]",
+    "profiles.yml": "shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}",
+    "models/visits.sql": """
+        select
+            range as orders, '11.0.0.' || range as ip, 'agent' as user_agent, 'a' as shop,
+            timestamp '2021-10-15 12:00' as requested_at, false as sent_no_cookies,
+            date '2021-10-15' - (range % 2)::int as last_access
+        from range(6)""",
+    "models/devices.sql": "{{ datadiet.unique_devices(ref('visits'), 'day', group_by=['shop']) }}",
+    "models/buckets.sql": "select {{ datadiet.count_bucket('orders') }} as b from {{ ref('visits') }}",
+    "models/models.yml": """
+models:
+  - name: visits
+    data_tests:
+      - datadiet.min_distinct_per_bucket:
+          arguments: {column_name: ip, bucket: [shop], at_least: "{{ var('k') }}"}
+      - datadiet.max_share_per_bucket:
+          arguments: {column_name: ip, bucket: [shop], at_most: 0.8}""",
+}
+
+
+def test_another_project_uses_the_macros_and_tests_alone(site):
+    site.project = site.folder / "shop"
+    (site.project / "models").mkdir(parents=True)
+    for name, text in CONSUMER.items():
+        (site.project / name).write_text(text)
+    site.call("dbt", "deps")
+
+    assert "Found 3 models, 2 data tests" in site.call("dbt", "build", k=6)
+
+    with duckdb.connect(site.project / "shop.duckdb") as db:
+        assert db.sql("select uniques_estimate from devices").fetchall() == [(3,)]
+        counts = dict(db.sql("select b, count(*) from buckets group by b").fetchall())
+    assert counts == {"0 edits": 1, "1-4 edits": 4, "5-99 edits": 1}
+    assert "FAIL 1" in site.call("dbt", "test", k=7, succeeds=False)
+    assert not site.home.exists()
