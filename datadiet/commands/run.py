@@ -17,8 +17,8 @@ def show_progress(event: Any) -> None:
         print(event.info.msg, flush=True)
     elif event.info.name == "LogModelResult" and event.data.status.endswith(" new"):
         step = event.data
-        name = step.node_info.node_name
-        print(f"  {step.index:>2}/{step.total}  {name:<34}{step.execution_time:6.1f} s", flush=True)
+        line = f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s\n"
+        print(line, end="", flush=True)  # One write, as dbt's threads report at once.
 
 
 def build(dbt: Dbt, *selection: str) -> None:

@@ -21,6 +21,16 @@ def stored_parents(model: Model, models: Mapping[str, Model]) -> Iterator[Model]
             yield parent
 
 
+def ancestors(model: Model, models: Mapping[str, Model]) -> set[str]:
+    found: set[str] = set()
+    unvisited = [model]
+    while unvisited:
+        for name in (models.keys() & unvisited.pop().parents) - found:
+            found.add(name)
+            unvisited.append(models[name])
+    return found
+
+
 def has_test(model: Model, name: str, mentioning: str = "") -> bool:
     tests = (test["test_metadata"] for test in model.tests)
     return any(test["name"] == name and mentioning in str(test["kwargs"]) for test in tests)
@@ -33,9 +43,13 @@ def offences_of(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
         yield f"must declare meta.zone: {', '.join(ZONE_MODES)}"
     if model.storage not in STORAGES:
         yield f"must declare meta.storage: {', '.join(STORAGES)}"
-    for key in ("follows", "feeds"):
-        if model.meta.get(key, model.name) not in models:
-            yield f"meta.{key} names no model"
+    # dbt orders models by their refs alone, so what a job reads must be among those.
+    for name in filter(None, [model.meta.get("follows"), *model.meta.get("watches", [])]):
+        if name not in ancestors(model, models):
+            yield f"must depend on {name}, which it follows or watches"
+    owner = models.get(model.owner)
+    if owner is not model and (owner is None or model.name not in ancestors(owner, models)):
+        yield f"feeds {model.owner}, which must depend on it"
     if model.storage in ("release", "follow", "refresh") and "follows" not in model.meta:
         yield "must declare meta.follows"
     for column in model.columns:

@@ -83,7 +83,8 @@ CONSUMER = {
             date '2021-10-15' - (range % 2)::int as last_access
         from range(6)""",
     "models/devices.sql": "{{ datadiet.unique_devices(ref('visits'), 'day', group_by=['shop']) }}",
-    "models/buckets.sql": "select {{ datadiet.count_bucket('orders') }} as b from {{ ref('visits') }}",
+    "models/buckets.sql": """
+        select {{ datadiet.count_bucket('orders') }} as b from {{ ref('visits') }}""",
     "models/models.yml": """
 models:
   - name: visits
