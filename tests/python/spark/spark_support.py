@@ -70,6 +70,9 @@ def layout(site):
         schemas, rows = parts.setdefault(file.parent, (set(), []))
         schemas.add(table.schema.remove_metadata())
         rows += zip(*table.to_pydict().values(), strict=True)
+    for part, (_, rows) in parts.items():
+        if "events_sanitized" in part.parts:  # There each file is sorted by itself.
+            rows.sort(key=repr)
     return parts
 
 

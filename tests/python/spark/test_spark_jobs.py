@@ -8,10 +8,11 @@ from datetime import timedelta
 
 import pytest
 from spark_support import QUICK, QUICK_JAVA, assert_same_marts, free_port, server
-from support import DAY, crowd
+from support import DAY, crowd, find
 
 from benchmarks.spark import EVENT_LOG, finished_tasks
 from datadiet import project
+from datadiet.demo.inputs import write_all
 from python_udfs.errors import DietError
 
 DEPLOY = "org.apache.spark.deploy"
@@ -49,6 +50,26 @@ def connect_server(tmp_path, monkeypatch):
     monkeypatch.setenv("DATADIET_SPARK_CONF", "spark.sql.shuffle.partitions=4")
     with server(tmp_path / "server", port, "spark-submit", "--master", "local[2]", *arguments):
         yield
+
+
+def test_the_demo_gives_the_same_marts_and_shows_no_salt(duck, spark, monkeypatch):
+    settings = write_all(duck.folder / "inputs")
+    duck.run(**settings)
+    salts = shutil.copytree(duck.home / "private/_salts", spark.home / "private/_salts")
+    everything = f"{EVENT_LOG} spark.log.level=INFO spark.sql.maxPlanStringLength=10000000"
+    monkeypatch.setenv("DATADIET_SPARK_CONF", f"{QUICK} {everything}")
+    monkeypatch.setenv("DBT_LOG_LEVEL_FILE", "debug")
+
+    output = spark.call("datadiet", "run", "--target=spark", **settings)
+
+    assert_same_marts(duck, spark)
+    assert "INFO Executor" in output
+    assert find("MapInArrow", spark.home / "private/_spill/events")
+    for salt in salts.iterdir():
+        assert find(salt.read_text(), spark.home) == [salt]
+        assert salt.read_text() not in output
+    monkeypatch.setenv("DATADIET_SPARK_CONF", QUICK)
+    assert spark.gate(**settings) == duck.gate(**settings) == set()
 
 
 def test_two_executors_share_a_yardstick_hour(duck, spark, cluster):
