@@ -19,4 +19,4 @@ datadiet:
       method: session
       host: unused
       schema: datadiet
-      threads: 1
+      threads: 2

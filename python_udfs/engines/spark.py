@@ -4,6 +4,7 @@ import functools
 import itertools
 import pickle
 import re
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -62,26 +63,32 @@ def register(session: SparkSession, name: str, function: ArrayFunction, returns:
 
 class Spark:
     def __init__(self, seeds: Path) -> None:
-        self.numbers = itertools.count()
+        self.numbers, self.lock = itertools.count(), threading.RLock()
+        self.started: SparkSession | None = None
         self.unopened: dict[str, Callable[[], DataFrame]] = {
             seed.stem: functools.partial(self.seed, seed) for seed in seeds.glob("*.csv")
         }
         self.views: dict[str, str] = {}
         self.unregistered = {name: (function, "string") for name, function in FUNCTIONS.items()}
 
-    @functools.cached_property
+    @property
     def session(self) -> SparkSession:
         """Started on first use: after the home is locked and expired, and never in an idle run."""
-        return spark_session.start()
+        with self.lock:
+            self.started = self.started or spark_session.start()
+            return self.started
 
     def stop(self) -> None:
-        if session := vars(self).pop("session", None):
+        session, self.started = self.started, None
+        if session:
             session.stop()
 
     def sql(self, query: str) -> DataFrame:
-        for name in [name for name in self.unregistered if f"{name}(" in query]:
-            register(self.session, name, *self.unregistered.pop(name))
-        return self.session.sql(RELATION.sub(lambda m: self.open(m[1]) or m[0], query))
+        with self.lock:
+            for name in [name for name in list(self.unregistered) if f"{name}(" in query]:
+                register(self.session, name, *self.unregistered.pop(name))
+            query = RELATION.sub(lambda found: self.open(found[1]) or found[0], query)
+        return self.session.sql(query)
 
     def table(self, name: str) -> DataFrame:
         return self.sql(f"select * from {name}")
@@ -200,6 +207,7 @@ class Spark:
         writer = nullable(laid_out(rows, layout)).observe(made, f.count("*").alias("rows")).write
         writer.option("parquet.statistics.truncate.length", 256).parquet(
             f"file:{folder}",
+            mode="append",
             partitionBy=[PARTITION] if layout.period else [],
             compression=layout.compression,
         )

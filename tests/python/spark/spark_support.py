@@ -16,6 +16,8 @@ QUICK = (
     f"spark.driver.extraJavaOptions={QUICK_JAVA} spark.executor.extraJavaOptions={QUICK_JAVA} "
     "spark.driver.memory=2g spark.executor.memory=1g spark.sql.shuffle.partitions=4"
 )
+# Rollups have no order, and each file of events is sorted by itself.
+UNORDERED = ("pageviews_by_", "events_sanitized")
 
 
 def free_port():
@@ -71,7 +73,7 @@ def layout(site):
         schemas.add(table.schema.remove_metadata())
         rows += zip(*table.to_pydict().values(), strict=True)
     for part, (_, rows) in parts.items():
-        if "events_sanitized" in part.parts:  # There each file is sorted by itself.
+        if part.parts[1].startswith(UNORDERED):
             rows.sort(key=repr)
     return parts
 

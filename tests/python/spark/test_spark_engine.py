@@ -51,7 +51,11 @@ def test_lasting_parts_are_sorted_and_keep_their_contract(engine, tmp_path):
     columns = [Column("period_start", "timestamp", None), Column("title", "string", None)]
     model = Model("pages", "stored", {"zone": "public", "storage": "follow"}, columns, [], [])
     rows = engine.from_arrow(pa.table([hours, titles], schema=model.schema))
-    engine.write(rows, str(tmp_path / "out"), Layout.of(model))
+    engine.write(
+        rows,
+        str(tmp_path / "out"),
+        Layout("period_start", False, ["period_start", "title"], "zstd"),
+    )
     written = files.parquet_files(tmp_path / "out")
     found = [row for file in written for row in pq.ParquetFile(file).read().to_pylist()]
     assert [tuple(row.values()) for row in found] == sorted(zip(hours, titles, strict=True))
