@@ -17,7 +17,7 @@ CONNECT_SECONDS = 30
 GIGABYTE = 1 << 30
 LOG_CONFIG = Path(__file__).with_name("spark_log.properties")
 # Java's regular expressions recurse once for each repeat of a group, and requests can be long.
-JAVA_OPTIONS = "-Xss32m -XX:+UseParallelGC"
+JAVA_OPTIONS = "-Xss32m -XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m"
 
 # Results depend on these, so no user's setting replaces them.
 SEMANTICS = {

@@ -1,6 +1,7 @@
 """Spark's own servers on 127.0.0.1, and the comparison of two homes."""
 
 import os
+import re
 import socket
 import subprocess
 import time
@@ -11,9 +12,10 @@ import pyspark
 from support import BIN
 
 # On inputs this small, Java's optimizing compiler costs more than it saves.
-QUICK_JAVA = "-XX:TieredStopAtLevel=1"
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m"
 QUICK = (
-    f"spark.driver.extraJavaOptions={QUICK_JAVA} spark.executor.extraJavaOptions={QUICK_JAVA} "
+    f"spark.driver.extraJavaOptions='{QUICK_JAVA}' "
+    f"spark.executor.extraJavaOptions='{QUICK_JAVA}' "
     "spark.driver.memory=2g spark.executor.memory=1g spark.sql.shuffle.partitions=4"
 )
 # Rollups have no order, and each file of events is sorted by itself.
@@ -65,11 +67,12 @@ def lasting_files(site):
 
 
 def layout(site):
-    """Each part's schema and its rows in order, however many files the engine cut them into."""
+    """Each table's and period's schema and rows, however many files the engine cut them into."""
     parts = {}
-    for file in sorted(lasting_files(site), key=lambda file: (len(file.name), file)):
+    for file in sorted(lasting_files(site), key=lambda file: (file.parent, len(file.name), file)):
         table = pq.read_table(site.home / file)
-        schemas, rows = parts.setdefault(file.parent, (set(), []))
+        period = file.parent.with_name(re.sub(r"_\d{6}.*", "", file.parent.name))
+        schemas, rows = parts.setdefault(period, (set(), []))
         schemas.add(table.schema.remove_metadata())
         rows += zip(*table.to_pydict().values(), strict=True)
     for part, (_, rows) in parts.items():
