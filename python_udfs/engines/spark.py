@@ -52,7 +52,7 @@ def explain(error: Exception) -> str:
         return ours[1]
     if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
         return in_python[-1]
-    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n", text)[0].strip()
+    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n|\n== SQL", text)[0].strip()
 
 
 def register(session: SparkSession, name: str, function: ArrayFunction, returns: str) -> None:

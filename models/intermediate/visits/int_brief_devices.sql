@@ -54,7 +54,7 @@ neighbours as (
     select
         *,
         ended - lag(began) over life <= short_life_seconds as began_yesterday,
-        lead(ended) over life - began <= short_life_seconds as ends_tomorrow,
+        (lead(ended) over life) - began <= short_life_seconds as ends_tomorrow,
         count(*) over nearby >= regular_days as is_regular,
         lag(began) over life as last_began,
         lag(ended) over life as last_ended,
