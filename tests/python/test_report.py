@@ -106,3 +106,22 @@ def test_homes_with_nothing_to_show(site, capsys):
 def test_a_share_is_never_rounded_to_none_or_all():
     shares = [0, 0.0004, 0.5, 0.9996, 1]
     assert list(map(words.percent, shares)) == ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]
+
+
+def test_the_demo_ends_in_a_report_with_every_area(site):
+    site.call("datadiet", "demo")
+    html = (site.folder / "demo/report.html").read_text()
+    assert sections(html)[-5:] == ["traffic", "devices", "edits", "quality", "limits"]
+    assert not re.search(r"\b\d+\.\d+\.\d+\.\d+\b", re.sub(r' d="[^"]*"', "", html))
+    site.home = site.folder / "demo/warehouse"
+    ((devices,),) = site.query(
+        "select sum(uniques_estimate) from unique_devices_monthly "
+        "group by period_start order by period_start desc limit 1"
+    )
+    ((flagged,),) = site.query(
+        "select sum(device_count) from device_quality_daily where reason = 'short_lived'"
+    )
+    ((events,),) = site.query(
+        "select sum(event_count) from edit_count_buckets_daily where edit_count_bucket = '0 edits'"
+    )
+    assert all(count and f"<td>{count:,}</td>" in html for count in (devices, flagged, events))
