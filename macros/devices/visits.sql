@@ -2,7 +2,11 @@
 {% macro unpadded(text) -%}
     {%- set padding = ' \t"\u00a0' -%}
     case
-        when {{ matches(text, '[' ~ padding ~ ']') }} then trim(both {{ literal(padding) }} from {{ text }})
+        when
+            {%- for mark in padding %}
+            {{ 'or' if not loop.first }} {{ text }} like '{{ mark }}%' or {{ text }} like '%{{ mark }}'
+            {%- endfor %}
+            then trim(both {{ literal(padding) }} from {{ text }})
         else {{ text }}
     end
 {%- endmacro %}

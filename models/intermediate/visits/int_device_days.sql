@@ -9,7 +9,7 @@ with installs as (
         max(visited_at) as last_seen
     from {{ ref('stg_device_visits') }}
     where device_id is not null
-    group by period_start, device_id, app_id
+    group by period_start, device_id, {{ hash_key(['app_id']) }}
 
 )
 
