@@ -5,6 +5,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import duckdb
+from mmdb_writer import MMDBWriter
+from netaddr import IPSet
 
 from benchmarks.harness import BIN, Result, fresh, timed
 from datadiet.demo.events import AGENTS
@@ -58,9 +60,18 @@ def write_events(folder: Path, events: int) -> dict[str, str]:
     file = literal(folder / "events/editattempt/events.jsonl")
     values = {"start": start, "seconds": DAYS * 86_400, "events": events, "agents": list(AGENTS)}
     with duckdb.connect() as db:
+        db.execute("set enable_progress_bar = false")
         db.execute(f"copy ({QUERY}) to {file} (format json)", values)
     (folder / "allowlist.yaml").write_text(ALLOWLIST)
-    return {"events_path": str(folder / "events"), "allowlist_path": str(folder / "allowlist.yaml")}
+    geo = MMDBWriter()
+    for octet in range(11, 111):
+        geo.insert_network(IPSet([f"{octet}.0.0.0/8"]), {"country": f"Country {octet}"})
+    geo.to_db_file(str(folder / "geo.mmdb"))
+    return {
+        "events_path": str(folder / "events"),
+        "allowlist_path": str(folder / "allowlist.yaml"),
+        "geoip_database": str(folder / "geo.mmdb"),
+    }
 
 
 def measure(work: Path, events: int = EVENTS) -> list[Result]:

@@ -16,12 +16,13 @@ from python_udfs.functions.addresses import canonical_ip
 from python_udfs.functions.distinct import map_distinct
 
 COUNT = r"^\+?\d{1,18}(\.0*)?$"
+PLAIN_IPV4 = r"^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$"
 # Pairs of a bucket's lowest count and its label, in rising order.
 Buckets = Sequence[tuple[int, str]]
 
 
 def hmac_sha256(texts: pa.Array, salt: bytes) -> pa.Array:
-    """RFC 2104, with the key's two blocks digested once: twice as fast as the hmac module."""
+    """RFC 2104, with the key's two blocks digested once and not for each value."""
     key = (salt if len(salt) <= 64 else hashlib.sha256(salt).digest()).ljust(64, b"\0")
     inner, outer = (hashlib.sha256(bytes(byte ^ pad for byte in key)).copy for pad in (0x36, 0x5C))
 
@@ -42,7 +43,9 @@ def read_salt(file: Path) -> bytes:
 
 def country(texts: pa.Array, database: Path | None) -> pa.Array:
     distinct = pc.unique(texts).drop_null()
-    ips = pa.array((canonical_ip(text) or "-" for text in distinct.to_pylist()), pa.string())
+    is_plain = pc.match_substring_regex(distinct, PLAIN_IPV4)
+    others = map_distinct(pc.if_else(is_plain, None, distinct), canonical_ip, pa.string())
+    ips = pc.if_else(is_plain, distinct, others.fill_null("-"))
     return geography.locate(ips, database).field("country").take(pc.index_in(texts, distinct))
 
 

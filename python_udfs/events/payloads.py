@@ -21,6 +21,7 @@ from python_udfs.events.rules import Key, Rule
 
 MOST_CELLS = 4_000_000
 HUGE_NUMBER = r"[:,\[ ]-?(9[2-9]\d{17}|\d{20})"
+ALL_TRUE = 0x0101010101010101
 STRINGS = re.compile(r'"(?:[^"\\]|\\.)*+"?')
 THREAD = threading.local()
 
@@ -29,7 +30,7 @@ def compute(query: str, values: pa.Array, *parameters: object) -> pa.Array:
     if not hasattr(THREAD, "db"):
         config = {"threads": 1, "temp_directory": "", "autoinstall_known_extensions": False}
         THREAD.db = duckdb.connect(config=config)  # type: ignore[arg-type]
-        THREAD.db.execute("set TimeZone = 'UTC'")
+        THREAD.db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
     THREAD.db.register("batch", pa.table({"value": values}))
     try:
         rows = THREAD.db.sql(query, params=parameters or None).to_arrow_table()
@@ -44,7 +45,7 @@ def to_json(values: pa.Array) -> pa.Array:
 
 def depth(line: str) -> int:
     codes = np.frombuffer(STRINGS.sub("", line).encode(), np.uint8) | 0x20
-    return np.cumsum((codes == ord("{")).astype(int) - (codes == ord("}"))).max(initial=0)
+    return int(np.cumsum((codes == ord("{")).astype(int) - (codes == ord("}"))).max(initial=0))
 
 
 def quote_huge_numbers(line: str) -> str:
@@ -59,22 +60,31 @@ def quote_huge_numbers(line: str) -> str:
         return line
 
 
-def mend(lines: pa.Array, suspects: pa.Array, repair: Callable[[str], str]) -> pa.Array:
-    if not suspects.true_count:
+def mend(lines: pa.Array, rows: np.ndarray, repair: Callable[[str], str]) -> pa.Array:
+    if not len(rows):
         return lines
-    repaired = pa.array(map(repair, lines.filter(suspects).to_pylist()), pa.string())
-    return pc.replace_with_mask(lines, suspects, repaired)
+    repaired = pa.array(map(repair, lines.take(rows).to_pylist()), pa.string())
+    return pc.replace_with_mask(lines, np.isin(np.arange(len(lines)), rows), repaired)
+
+
+def suspects(lines: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that may be too deep, and those that may hold a huge number, from their bytes."""
+    _, offsets, data = lines.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(lines) + 1, 4 * lines.offset)
+    codes = np.frombuffer(data, np.uint8, starts[-1])
+    brackets = np.diff(np.flatnonzero(codes | 0x20 == ord("{")).searchsorted(starts))
+    # A run of 19 digits covers a whole aligned word of eight.
+    words = (codes[: len(codes) // 8 * 8] - ord("0") < 10).view(np.uint64)
+    runs = np.flatnonzero(np.diff((8 * np.flatnonzero(words == ALL_TRUE)).searchsorted(starts)))
+    is_huge = np.asarray(pc.match_substring_regex(lines.take(runs), HUGE_NUMBER))
+    return np.flatnonzero(brackets > shapes.DEEPEST), runs[is_huge]
 
 
 def parse(lines: pa.Array) -> tuple[pa.Array, pa.Array]:
     """Each line, and its shape: NULL unless the line is a JSON object of a sane depth."""
-    brackets = pc.add(pc.count_substring(lines, "{"), pc.count_substring(lines, "["))
-    lines = mend(
-        lines,
-        pc.greater(brackets, shapes.DEEPEST),
-        lambda line: line if depth(line) <= shapes.DEEPEST else f"too deep: {line}",
-    )
-    lines = mend(lines, pc.match_substring_regex(lines, HUGE_NUMBER), quote_huge_numbers)
+    deep, huge = suspects(lines)
+    lines = mend(lines, deep, lambda line: "too deep: " * (depth(line) > shapes.DEEPEST) + line)
+    lines = mend(lines, huge, quote_huge_numbers)
     found = compute("select cast(try(json_structure(value)) as varchar) from batch", lines)
     return lines, pc.if_else(pc.starts_with(found, "{"), found, None)
 

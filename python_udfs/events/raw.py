@@ -14,7 +14,7 @@ from python_udfs.storage.jobs import Planner
 from python_udfs.storage.tables import Part
 
 PIECE_ROWS = 250_000
-BATCH_ROWS = 32_768
+BATCH_ROWS = 65_536
 BATCH_BYTES = 32 << 20
 
 

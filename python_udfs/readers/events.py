@@ -1,7 +1,9 @@
 """Events: a folder for each table, of JSON lines or Parquet. Either becomes lines of JSON."""
 
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,8 @@ from python_udfs.storage.inputs import InputFile, as_list, expand
 TEXTS = ("event_table", "payload", "shape", "time_text")
 SCHEMA = pa.schema([*((name, pa.string()) for name in TEXTS), lines.SCHEMA.field("source_id")])
 PARQUET_BATCH_ROWS = 16_384
+BLOCKS_AHEAD = 4
+PARSERS = ThreadPoolExecutor(min(pa.cpu_count(), BLOCKS_AHEAD))
 
 
 @dataclass(frozen=True)
@@ -69,31 +73,43 @@ def with_times(shape: Any, data_type: pa.DataType) -> Any:
     return "DATE" if shape == "VARCHAR" and pa.types.is_date(data_type) else shape
 
 
-def parquet_events(group: RowGroup) -> Iterator[tuple[pa.Array, pa.Array]]:
-    def retype(shape: str) -> str:
-        return json.dumps(with_times(json.loads(shape), pa.struct(file.schema_arrow)))
-
+def blocks(source: lines.Piece | RowGroup) -> Iterator[pa.Array]:
+    """Lines of text, or rows of Parquet as structs."""
+    if isinstance(source, lines.Piece):
+        yield from (batch["line"] for batch in lines.read(source) if len(batch))
+        return
     try:
-        with pq.ParquetFile(group.file.path, coerce_int96_timestamp_unit="us") as file:
-            for rows in file.iter_batches(PARQUET_BATCH_ROWS, [group.number]):
-                texts, shapes = payloads.parse(payloads.to_json(rows.to_struct_array()))
-                yield texts, map_distinct(shapes, retype, pa.string())
+        with pq.ParquetFile(source.file.path, coerce_int96_timestamp_unit="us") as file:
+            for rows in file.iter_batches(PARQUET_BATCH_ROWS, [source.number]):
+                yield rows.to_struct_array()
     except (pa.ArrowException, OSError):
-        raise damaged(group.file) from None
+        raise damaged(source.file) from None
+
+
+def to_events(piece: Piece, block: pa.Array) -> pa.RecordBatch:
+    def retype(shape: str) -> str:
+        return json.dumps(with_times(json.loads(shape), block.type))
+
+    if isinstance(piece.source, RowGroup):
+        texts, shapes = payloads.parse(payloads.to_json(block))
+        shapes = map_distinct(shapes, retype, pa.string())
+    else:
+        texts, shapes = payloads.parse(block)
+    events = pa.record_batch({"payload": texts, "shape": shapes})
+    [times] = payloads.first_of(events, piece.time_fields)
+    source_id = pa.repeat(pa.scalar(piece.source.source_id, pa.int32()), len(texts))
+    table = pa.repeat(piece.table, len(texts))
+    return pa.record_batch([table, texts, shapes, times, source_id], SCHEMA)
 
 
 def read(piece: Piece) -> Iterator[pa.RecordBatch]:
-    source = piece.source
-    if isinstance(source, RowGroup):
-        batches = parquet_events(source)
-    else:
-        batches = (payloads.parse(batch["line"]) for batch in lines.read(source) if len(batch))
-    for texts, shapes in batches:
-        events = pa.record_batch({"payload": texts, "shape": shapes})
-        [times] = payloads.first_of(events, piece.time_fields)
-        table = pa.repeat(piece.table, len(texts))
-        source_id = pa.repeat(pa.scalar(source.source_id, pa.int32()), len(texts))
-        yield pa.record_batch([table, texts, shapes, times, source_id], SCHEMA)
+    """Parsing is most of a load, so a few blocks are parsed ahead of the engine."""
+    ahead: deque[Future[pa.RecordBatch]] = deque()
+    for block in blocks(piece.source):
+        ahead.append(PARSERS.submit(to_events, piece, block))
+        if len(ahead) > BLOCKS_AHEAD:
+            yield ahead.popleft().result()
+    yield from (parsing.result() for parsing in ahead)
 
 
 class EventReader(Reader):
