@@ -37,7 +37,7 @@ __defaults__:
     meta: &meta {domain: keep, id: keep}
 Edit-Step:  # a comment
     meta: {ID: hash}
-    event: {<<: *meta, y: keep, no: keep, user.editCount: keep, no: keep}
+    event: {<<: *meta, y: keep, !!str no: keep, user.editCount: keep, no: keep}
 Whole: keep_all
 """
     tables = load(text.replace("\n", "\r\n").encode(encoding), allow_keep_all=True)
