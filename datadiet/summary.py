@@ -32,7 +32,7 @@ def describe() -> str:
         """).fetchall()
     total = sum(counts.values())
     if not total:
-        return f"\nNo web requests in {home} yet."
+        return f"\n{home} is up to date. It holds no web requests."
     lines = [f"\nRequests in {home}: {total:,}"]
     for outcome, meaning in OUTCOMES.items():
         count = counts.get(outcome, 0)

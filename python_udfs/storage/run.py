@@ -47,6 +47,10 @@ class Run:
                 raise DietError("The models break the privacy policy: " + "; ".join(offences))
             self.hold_release_period()
             self.prepare_tables()
+        elif not policy.model_offences(self.models):
+            for model in self.declared_models():
+                if not self.planner.table(model.name).schema_file.exists():
+                    raise DietError(f"{self.home.path} has no table {model.name}. Run first.")
         if self.command != "run":
             for model in self.stored_models():
                 self.show(model)
@@ -62,6 +66,11 @@ class Run:
 
     def stored_models(self) -> list[Model]:
         return [model for model in self.models.values() if model.materialized == "stored"]
+
+    def declared_models(self) -> list[Model]:
+        """Those whose tables exist, with their columns, before they have any rows."""
+        late = ("scratch", "snapshot", "allow_list")
+        return [model for model in self.stored_models() if model.storage not in late]
 
     def expire(self) -> None:
         retention_days = rules.check_one("retention_days", self.given["retention_days"])
@@ -92,10 +101,9 @@ class Run:
 
     def prepare_tables(self) -> None:
         """Declare each table, and undo the commits that a crash cut short."""
-        for model in self.stored_models():
+        for model in self.declared_models():
             table = self.planner.table(model.name)
-            if model.storage not in ("scratch", "snapshot", "allow_list"):
-                table.declare(model.schema)
+            table.declare(model.schema)
             if model.storage == "companion":
                 undone = table.parts - self.planner.table(model.owner).parts
             elif model.storage == "refresh":
