@@ -146,6 +146,9 @@ class Plugin(BasePlugin):
         conn.execute(
             "set global TimeZone = 'UTC'; set global partitioned_write_flush_threshold = 100000"
         )
+        # Row estimates collapse behind filters on Parquet, and DuckDB would then hash the large
+        # side of a join. The models put the smaller side on the right.
+        conn.execute("set global disabled_optimizers = 'build_side_probe_side'")
         for name, function in FUNCTIONS.items():
             conn.create_function(  # type: ignore[call-overload]
                 name, function, ["varchar"], "varchar", type="arrow", null_handling="special"
