@@ -56,10 +56,10 @@ def wikimedia_json(pick):
     )
 
 
-def load(site, /, **settings):
-    results = site.in_process(settings).invoke("run", "--select=stg_webrequests")
+def load(site, table="stg_webrequests", /, **settings):
+    results = site.in_process(settings).invoke("run", f"--select={table}")
     assert [result.message for result in failures(results)] == []
-    return site.query("select * exclude (source_id) from stg_webrequests order by all")
+    return site.query(f"select * exclude (source_id) from {table} order by all")
 
 
 @pytest.mark.parametrize(
@@ -79,6 +79,17 @@ def test_lines_are_read_alike(duck, spark, make, settings):
     assert load(spark, webrequest_path=duck.logs, **settings) == expected
     assert len(expected) == 903
     assert sum("pageview" in row for row in expected) > 30
+
+
+def test_visit_times_are_read_alike(duck, spark):
+    spelled = ["2020/05/06 07:08:09", "2020-5-6 7:08", "2020-05-06 07:08:09 +02:00", "2020-05-06"]
+    numbers = ["1600000000", "1600000000.5", "1600000000123", "1600000000123456789", "1e9", "nan"]
+    times = [*ISO_TIMES, *spelled, *numbers, "2020-05-06T24:00:00Z", "2020-05-06 07:08:09 CET"]
+    rows = [f" D{number} ,app{number},{time}\n" for number, time in enumerate(times)]
+    settings = {"device_visits_path": duck.write(["device_id,app_id,visited_at\n", *rows], "v.csv")}
+    expected = load(duck, "stg_device_visits", **settings)
+    assert set(load(spark, "stg_device_visits", **settings)) == set(expected)
+    assert len(expected) == len(times)
 
 
 def test_parquet_files_may_differ_in_name_and_types(duck, spark):
