@@ -36,7 +36,10 @@
     {%- else -%}
         case
             when ends_with({{ text }}, 'Z') then try_cast({{ text }} as timestamp)
-            else try(make_timestamp(epoch_us(try_cast({{ text }} as timestamptz))))
+            else try(make_timestamp(epoch_us(coalesce(
+                try_cast({{ text }} as timestamptz),
+                try_cast(replace(replace({{ text }}, ' +', '+'), ' -', '-') as timestamptz)
+            ))))
         end
     {%- endif -%}
 {%- endmacro %}

@@ -42,10 +42,12 @@
         end
     {%- else -%}
         {#- Spark would also read a bare year, or a bare time as one of today. -#}
-        case
-            when regexp_like({{ text }}, '^ *[0-9]+-[0-9]+-[0-9]')
-                then cast(try_cast({{ text }} as timestamp_ltz) as timestamp)
-        end
+        {%- set dashed = 'regexp_replace(' ~ text ~ ", '^( *[0-9]+)/([0-9]+)/', '$1-$2-')" -%}
+        case when regexp_like({{ text }}, '^ *[0-9]+[-/][0-9]+[-/][0-9]') then cast(coalesce(
+            try_cast({{ text }} as timestamp_ltz),
+            try_cast({{ dashed }} as timestamp_ltz),
+            try_cast(replace({{ dashed }}, '24:00:00', '00:00:00') as timestamp_ltz) + interval 24 hours
+        ) as timestamp) end
     {%- endif -%}
 {%- endmacro %}
 
