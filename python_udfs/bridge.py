@@ -36,12 +36,12 @@ class Bridge:
             raise
         return self.run
 
-    def close(self) -> list[str]:
+    def close(self, error_count: int) -> list[str]:
         """End the run, and return what it has to tell the user."""
         run, self.run = self.run, None
         if run is None:
             return []
-        run.close()
+        run.close(error_count)
         return run.notes
 
     def abandon(self) -> None:

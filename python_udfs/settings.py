@@ -97,5 +97,11 @@ def check_one(name: str, value: Any) -> Any:
     raise DietError(f"The setting {name} must be {expected}, not {value!r}.")
 
 
+def refuse_misspelling(name: str, given: Mapping[str, Any]) -> None:
+    """For a setting whose default must not be acted on when the user meant another value."""
+    for misspelt in difflib.get_close_matches(name, given.keys() - RULES.keys()):
+        check_one(misspelt, given[misspelt])
+
+
 def check(given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: check_one(name, value) for name, value in given.items()}

@@ -41,3 +41,20 @@ macros:
     description: "Fails for each shown title that is not public and that fewer than `min_page_ips` IPs viewed."
     arguments:
       - {name: model, description: The release's views.}
+
+  - name: test_shown_values_are_true
+    description: Fails where a bucket shows a value that one of its views does not have.
+    arguments:
+      - {name: model, description: The release's views.}
+      - {name: buckets, description: The published values of each bucket.}
+      - {name: places, description: The true values behind each `place_key`.}
+      - {name: clients, description: The true values behind each `client_key`.}
+
+  - name: test_min_rows_per_bucket
+    description: Fails for each bucket with too few rows, such as devices.
+    arguments:
+      - {name: model, description: The private rows.}
+      - {name: bucket, description: The columns that name a bucket.}
+      - {name: at_least, description: The threshold.}
+      - {name: among, description: A condition for the rows that are published.}
+      - {name: recorded_in, description: The column with the threshold at the time of release.}

@@ -7,7 +7,7 @@
     {% set has_page_path %}
         (not {{ matches('lower(path)', file_suffix) }} or {{ matches('lower(path)', page_suffix) }})
         and not {{ matches('lower(path)', not_a_page) }}
-        and not {{ matches('query', '[?&]feed=|=(rss|atom)[0-9.]*(&|$)') }}
+        and not {{ matches('query', '[?&](feed=|(flav|format|output|type)=(rss|atom))') }}
     {% endset %}
 
     {% set request_kind %}

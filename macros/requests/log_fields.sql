@@ -1,6 +1,6 @@
 {#- For each kind of log: how a line is split, and where each logged field then is. -#}
 {% macro log_fields() %}
-    {% set name = var('webrequest_format') %}
+    {% set name = webrequest_format() %}
     {% if name == 'caddy' %}
         {% do return(caddy_fields()) %}
     {% elif name in ('wikimedia_json', 'wikimedia_parquet') or not execute %}

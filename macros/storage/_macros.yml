@@ -48,3 +48,6 @@ macros:
     description: SQL for the number of the release being made.
     arguments:
       - {name: release_model, description: The name of the release's model.}
+
+  - name: webrequest_format
+    description: The setting, exactly as it was given.

@@ -6,10 +6,10 @@
             ) %}
         {% endif %}
         {% set given = dict(invocation_args_dict.get('vars') or {}) %}
-        {% for name in call_python('setting_names') %}
+        {% for name in call_python('setting_names') if name != 'webrequest_format' %}
             {% do given.update({name: var(name, none)}) %}
         {% endfor %}
-        {% do given.update(release_period=release_period()) %}
+        {% do given.update(release_period=release_period(), webrequest_format=webrequest_format()) %}
         {% do call_python('open', [flags.WHICH, given, graph.nodes]) %}
     {% endif %}
 {% endmacro %}
@@ -17,7 +17,7 @@
 
 {% macro close_home() %}
     {% if datadiet.uses_home() %}
-        {% for note in call_python('close') %}
+        {% for note in call_python('close', [results | selectattr('status', 'eq', 'error') | list | length]) %}
             {% do log(note, info=true) %}
         {% endfor %}
     {% endif %}
@@ -33,4 +33,11 @@
 
 {% macro release_period() %}
     {% do return(var('release_period', none) or ('hour' if var('site') == 'wikimedia' else 'day')) %}
+{% endmacro %}
+
+
+{#- `var()` would take the braces and percent signs of an Apache time format for Jinja. -#}
+{% macro webrequest_format() %}
+    {% set given = invocation_args_dict.get('vars') or {} %}
+    {% do return(given['webrequest_format'] if 'webrequest_format' in given else var('webrequest_format')) %}
 {% endmacro %}

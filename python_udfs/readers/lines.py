@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,12 @@ SCHEMA = pa.schema([("line", pa.string()), ("source_id", pa.int32())])
 BLOCK_BYTES = 2 << 20
 PIECE_BYTES = 64 << 20
 LONGEST_LINE = 16 << 20
+OTHER_COMPRESSIONS = {
+    "bzip2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ",
+    "zip": rb"PK\x03\x04",
+    "zstd": rb"\x28\xb5\x2f\xfd",
+}
 # NUL is what copytruncate leaves at the start of a file.
 PADDING = " \t\r\n\0\ufeff"
 
@@ -39,7 +46,13 @@ class Piece:
 
 def is_gzip(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+        start = file.read(10)
+    for name, magic in OTHER_COMPRESSIONS.items():
+        if re.match(magic, start):
+            raise DietError(
+                f"{path} is compressed with {name}. Only plain and gzip files are read."
+            )
+    return start.startswith(b"\x1f\x8b")
 
 
 def is_json(line: str) -> bool:

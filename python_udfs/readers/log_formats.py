@@ -88,6 +88,8 @@ def shape_of(variable: str, field: str | None, before: str, after: str) -> str:
         return SHAPES[field]
     if variable in ("$ident", "%l"):
         return "[^ .:]*"  # Not an address: a log with the host in front must not pass as ours.
+    if field == "host" and not after:
+        return '[^ /"?]*'
     if field == "path" and not after:
         return '[^ ?"]*'
     if variable in ("$remote_user", "%u") or field in ("request", "user_agent", "content_type"):
@@ -101,9 +103,11 @@ def compile_format(name: str) -> LogFormat:
     tokens = VARIABLE.split(re.sub(r"%t\b", "[%t]", unwrap(NAMED.get(name, name))))
     texts, variables = [t.replace("\0", "%") for t in tokens[::2]], tokens[1::2]
     pattern, fields = "^" + re.escape(texts[0]), []
+    is_open_ended = False
     for index, variable in enumerate(variables):
         field, after = field_of(variable), texts[index + 1]
         shape = shape_of(variable, field, "".join(texts[: index + 1]), after)
+        is_open_ended |= shape == ".*?" and field is not None
         if field and field not in fields:
             fields.append(field)
             pattern += f"({shape}){re.escape(after)}"
@@ -116,7 +120,8 @@ def compile_format(name: str) -> LogFormat:
         last = r'(?: [^"]*)?$' if name == "common" else f'(?:(?: .*?)?? "({address}[^"]*)")?'
         pattern += last
         fields += [] if name == "common" else ["forwarded_for"]
-    return LogFormat(pattern, fields)
+    # Where a field has spaces and no quotes, only the line's end shows where it stops.
+    return LogFormat(pattern + "$" * is_open_ended, fields)
 
 
 def check_format(name: str) -> bool:

@@ -44,6 +44,10 @@ def check_retention(home: Home, model: Model, retention_days: int) -> None:
             )
 
 
+def last_expired_day(retention_days: int, now: datetime) -> str:
+    return f"{now - timedelta(days=retention_days):%Y-%m-%d}"
+
+
 def expire(home: Home, retention_days: int, now: datetime) -> int:
     """Remove each day that is past retention and has rested, from all private tables at once.
 
@@ -54,7 +58,7 @@ def expire(home: Home, retention_days: int, now: datetime) -> int:
     if is_resting([home.scratch], now):
         files.remove(home.scratch)
 
-    last_day = f"{now - timedelta(days=retention_days):%Y-%m-%d}"
+    last_day = last_expired_day(retention_days, now)
     Ledger(home).forget_tails(last_day)
     old: dict[str, list[tuple[Table, Part]]] = defaultdict(list)
     for table in home.tables("private"):

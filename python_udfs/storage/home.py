@@ -68,7 +68,12 @@ class Home:
             self.private.chmod(ZONE_MODES["private"])
 
     def _read_state(self) -> None:
-        fresh: dict[str, Any] = {"format_version": FORMAT_VERSION, "batch": 0, "seen": {}}
+        fresh: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "batch": 0,
+            "seen": {},
+            "has_succeeded": False,
+        }
         self.state = fresh | files.read_json(self.state_file)
         if self.state["format_version"] > FORMAT_VERSION:
             raise DietError(

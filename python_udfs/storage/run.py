@@ -12,10 +12,10 @@ from python_udfs.errors import DietError
 from python_udfs.events.edit_counts import EditCounting
 from python_udfs.events.salts import Salts
 from python_udfs.events.sanitization import Sanitization
-from python_udfs.storage import files, policy
+from python_udfs.storage import files, periods, policy
 from python_udfs.storage.build import Build
 from python_udfs.storage.catalog import write_catalogs
-from python_udfs.storage.expiry import GRACE, check_retention, expire
+from python_udfs.storage.expiry import GRACE, check_retention, expire, last_expired_day
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
 from python_udfs.storage.jobs import Planner
@@ -48,16 +48,15 @@ class Run:
             self.hold_release_period()
             self.prepare_tables()
         elif not policy.model_offences(self.models):
-            for model in self.declared_models():
-                if not self.planner.table(model.name).schema_file.exists():
-                    raise DietError(f"{self.home.path} has no table {model.name}. Run first.")
+            self.require_a_run()
         if self.command != "run":
             for model in self.stored_models():
                 self.show(model)
 
-    def close(self) -> None:
+    def close(self, error_count: int) -> None:
         try:
             if self.writes:
+                self.home.state["has_succeeded"] |= not error_count
                 self.remember_periods()
                 write_catalogs(self.home, self.models)
                 files.remove(self.home.stage)
@@ -72,11 +71,24 @@ class Run:
         late = ("scratch", "snapshot", "allow_list")
         return [model for model in self.stored_models() if model.storage not in late]
 
+    def require_a_run(self) -> None:
+        """The gate must not pass by testing nothing."""
+        tables = [self.planner.table(model.name) for model in self.declared_models()]
+        if not self.home.state["has_succeeded"] and not any(table.parts for table in tables):
+            raise DietError(
+                f"No run has succeeded in {self.home.path}, so there is nothing to test."
+            )
+        for table in tables:
+            if not table.schema_file.exists():
+                raise DietError(f"The table {table.folder} does not exist. Run first.")
+
     def expire(self) -> None:
+        rules.refuse_misspelling("retention_days", self.given)
         retention_days = rules.check_one("retention_days", self.given["retention_days"])
         for model in self.stored_models():
             check_retention(self.home, model, retention_days)
         self.remember_periods()
+        self.reopen_lost_periods(retention_days)
         if days := expire(self.home, retention_days, self.now):
             self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
         if quarters := Salts(self.home).destroy_old(retention_days, self.now, GRACE):
@@ -87,6 +99,18 @@ class Run:
             if model.storage in ("ingest", "release") and model.zone == "private":
                 self.home.seen(self.home.table(model.zone, model.name))
         self.home.save()
+
+    def reopen_lost_periods(self, retention_days: int) -> None:
+        """After a restore without `private/`, what was never released can be loaded again."""
+        release = self.models["int_released_views"]
+        requests = self.home.table("private", release.meta["follows"])
+        released = self.home.seen(self.home.table("private", release.name))
+        seen = self.home.seen(requests)
+        for period in self.home.sealed(requests) - released.keys():
+            if periods.is_dated(period) and period[:10] > last_expired_day(
+                retention_days, self.now
+            ):
+                del seen[period]
 
     def hold_release_period(self) -> None:
         state, wanted = self.home.state, self.planner.settings["release_period"]

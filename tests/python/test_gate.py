@@ -67,8 +67,18 @@ def rewrite(site, table, query):
             crowd(3, at=LATER),
             "pageviews_equal",
         ),
+        (
+            f"{RELEASE}/int_released_buckets.sql",
+            "{{ shown(field) }}",
+            "{{ field }}",
+            [
+                line(f"11.0.0.{n}", f"/{n}", LATER, FIREFOX.replace("128", f"10{n}"))
+                for n in range(9)
+            ],
+            "shown_values_are_true",
+        ),
     ],
-    ids=["ips", "share", "titles", "children", "mart"],
+    ids=["ips", "share", "titles", "children", "mart", "unhidden"],
 )
 def test_the_audit_refuses_a_weakened_sanitizer(site, path, old, new, lines, test):
     site.write(crowd())
@@ -167,6 +177,10 @@ def test_a_home_that_was_never_run_fails_the_gate(site):
     with pytest.raises(DietError, match="never been run"):
         site.gate()
     assert not site.home.exists()
+    with pytest.raises(DietError, match="matches no file"):
+        site.run(webrequest_path="missing.log")
+    with pytest.raises(DietError, match="No run has succeeded"):
+        site.gate()
 
 
 def test_no_ip_or_user_agent_is_outside_the_private_rows(site):

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import lzma
 from datetime import timedelta
 
 import pytest
@@ -27,6 +28,9 @@ FORMATS = {
     APACHE: lambda ip, url: (
         f'example.org {ip} - - [{TIME}] "GET {url} HTTP/1.1" 200 5 17 "{FIREFOX}"'
     ),
+    "%a %{%Y-%m-%dT%H:%M:%S%z}t %m https://%V%U%q %>s %{User-Agent}i %D": lambda ip, url: (
+        f"{ip} {DAY:%Y-%m-%d}T01:00:00+0100 GET https://example.org{url} 200 {FIREFOX} 17"
+    ),
     "caddy": lambda ip, url: json.dumps(
         {
             "ts": SECONDS + 0.25,
@@ -47,7 +51,7 @@ def wikimedia_json(number, **fields):
 
 @pytest.mark.parametrize("name", FORMATS, ids=range(len(FORMATS)))
 def test_each_format_gives_the_same_pageviews(site, name):
-    requests = [(f"11.0.0.{n}", f"/p%C3%A9{p}?q=1") for n in range(10) for p in range(5)]
+    requests = [(f"11.0.0.{n}", f"/p%C3%A9{p}?utm_source=rss") for n in range(10) for p in range(5)]
     site.write([FORMATS[name](*request).rstrip() + "\n" for request in requests])
     site.run(webrequest_format=name)
     project = "site" if name in ("combined", "common") else "example.org"
@@ -122,12 +126,14 @@ def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
         (gzip.compress("".join(crowd()).encode())[:-20], {}, "access.log is a damaged"),
         (crowd(), {"webrequest_format": "$remote_addr $status"}, "does not log the time"),
         (crowd(), {"webrequest_path": "nowhere/*.log"}, r"matches no file: nowhere/\*.log"),
+        (lzma.compress("".join(crowd()).encode()), {}, "access.log is compressed with xz"),
+        ([line("-")] * 3, {}, "no usable client"),
         (crowd(), {"min_ips": 1}, "min_ips must be a whole number from 2"),
         (crowd(), {"min_ip": 9}, r"Is it min_ips\?"),
         (crowd(), {"public_pages": "(?=a)"}, "public_pages must be a regular expression"),
         (crowd(), {"geoip_database": __file__}, "not a MaxMind-format file"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_bad_input_stops_the_run_with_its_cause(site, content, settings, cause):
     site.write(content)
@@ -135,6 +141,12 @@ def test_bad_input_stops_the_run_with_its_cause(site, content, settings, cause):
         site.run(**settings)
     assert "198.51.100" not in str(error.value)
     assert not list(site.home.glob("public/*/*/*.parquet"))
+
+
+def test_health_checks_without_a_client_do_not_stop_a_proxied_site(site):
+    site.write([line("-")] * 80 + crowd())
+    site.run(webrequest_format='%{X-Forwarded-For}i %l %u %t "%r" %>s', trusted_proxies=1)
+    assert site.outcomes() == {"malformed": 80, "published": 72}
 
 
 def test_geography_comes_from_the_database(site):

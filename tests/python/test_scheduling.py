@@ -245,6 +245,25 @@ def test_deleting_the_private_folder_releases_nothing_twice(site):
     assert site.marts() == marts
 
 
+def test_a_restored_home_loads_its_open_periods_again(site):
+    site.write(crowd())
+    site.run(release_delay_hours=700)
+    shutil.rmtree(site.home / "private")
+    site.write(crowd(ips=24))
+    site.run()
+    assert site.outcomes() == {"published": 144}
+    assert site.gate() == set()
+
+
+def test_a_misspelt_retention_expires_nothing(site):
+    site.write(crowd(at=NOW - timedelta(days=200)))
+    site.run(retention_days=400)
+    site.age(days=2)
+    with pytest.raises(DietError, match="Is it retention_days"):
+        site.run(retention_day=400)
+    assert find("198.51.100.", site.home)
+
+
 def test_a_home_that_lost_its_state_is_refused(site):
     site.write(crowd())
     site.run()

@@ -20,12 +20,6 @@ models:
         storage: ingest
         input: webrequest_path
         checks:
-          unreadable:
-            where: request_kind = 'malformed'
-            per: file
-            problem: >-
-              {rows} lines lack a readable client, request or time (up to a day ahead) in the
-              webrequest_format {webrequest_format}. Set the format, or leave this file out.
           proxied:
             where: proxy_sign = 'undeclared'
             per: run
@@ -38,6 +32,16 @@ models:
             problem: >-
               trusted_proxies is {trusted_proxies}, but no request has X-Forwarded-For.
               Log that header, or set trusted_proxies to 0.
+          unreadable:
+            where: period_start is null
+            per: file
+            problem: >-
+              {rows} lines do not fit the webrequest_format {webrequest_format}, or are dated over a
+              day ahead. Set the format, or leave this file out.
+          clientless:
+            where: request_kind = 'malformed'
+            per: first_load
+            problem: "{rows} lines have no usable client address. Is webrequest_format right?"
     columns:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}

@@ -100,6 +100,12 @@ models:
             among: outcome = 'published'
             at_most: "{{ var('max_ip_share') }}"
             recorded_in: max_ip_share
+      - shown_values_are_true:
+          name: shown_values_are_true_of_every_view
+          arguments:
+            buckets: ref('int_released_buckets')
+            places: ref('int_places')
+            clients: ref('int_clients')
       - titles_are_common:
           name: titles_have_min_page_ips
     columns:
@@ -108,6 +114,8 @@ models:
       - {name: outcome, data_type: string, description: "`published`, `withheld` or `wrong_ip`."}
       - *bucket_key
       - *project
+      - {name: place_key, data_type: bigint, description: "Names the view's row of `int_places`."}
+      - {name: client_key, data_type: bigint, description: "Names the view's row of `int_clients`."}
       - {name: is_spider, data_type: boolean, description: "Whether `agent_type` is `spider`."}
       - name: ip
         data_type: string

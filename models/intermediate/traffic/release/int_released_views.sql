@@ -16,6 +16,7 @@ popular_pages as (
 )
 
 -- depends_on: {{ ref('int_released_buckets') }}, {{ ref('int_released_loss') }}
+-- depends_on: {{ ref('int_places') }}, {{ ref('int_clients') }}
 select
     period_start,
     {{ release_number('int_released_views') }} as release,
@@ -25,6 +26,8 @@ select
         else 'published'
     end as outcome,
     case when not pageviews.is_wrong_ip then placements.bucket_key end as bucket_key,
+    pageviews.place_key,
+    pageviews.client_key,
     project,
     pageviews.agent_type = 'spider' as is_spider,
     pageviews.ip,

@@ -3,7 +3,7 @@ models:
     description: >
       One row for each period, place and set of fields that are never hidden.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: companion, feeds: int_released_views}
     columns:
       - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}
@@ -26,7 +26,7 @@ models:
     description: >
       One row for each period and kind of client.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: companion, feeds: int_released_views}
     columns:
       - *period_start
       - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
