@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -9,6 +10,9 @@ import sysconfig
 import duckdb
 import pytest
 from support import BIN, PROJECT, crowd
+
+from datadiet.commands.query import open_marts
+from datadiet.demo import workbook
 
 
 def call(*command, folder, **environment):
@@ -111,3 +115,25 @@ def test_another_project_uses_the_macros_and_tests_alone(site):
     assert counts == {"0 edits": 1, "1-4 edits": 4, "5-99 edits": 1}
     assert "FAIL 1" in site.call("dbt", "test", k=7, succeeds=False)
     assert not site.home.exists()
+
+
+def test_the_readmes_queries_run(site):
+    site.write(crowd())
+    site.run()
+    queries = re.findall(r"`(select .*?)`", (PROJECT / "README.md").read_text())
+    assert len(queries) >= 5
+    with open_marts() as marts:
+        answers = [marts.sql(query).fetchall() for query in queries]
+    assert answers[0] == [("Unknown", "Linux", 72)]
+
+
+def test_the_dummy_model_stores_what_the_command_draws(site):
+    source, drawn = site.folder / "sales.xlsx", site.folder / "drawn.parquet"
+    workbook.write(source)
+    site.call("datadiet", "dummy", source, drawn, "--seed", "7", "--keep", *workbook.KEEP)
+    assert "Start Date" in site.call("dbt", "run", dummy_workbook=source, succeeds=False)
+    site.run(dummy_workbook=source, dummy_keep=workbook.KEEP, dummy_seed=1)
+    site.call("dbt", "run", dummy_workbook=source, dummy_keep=workbook.KEEP, dummy_seed=7)
+    rows = site.query("from dummy_dataset order by all")
+    assert len(rows) == 1000
+    assert rows == duckdb.read_parquet(str(drawn)).order("all").fetchall()
