@@ -67,13 +67,13 @@ def lasting_files(site):
 
 
 def layout(site):
-    """Each table's and period's schema and rows, however many files the engine cut them into."""
+    """Each table's and period's types and rows, however many files the engine cut them into."""
     parts = {}
     for file in sorted(lasting_files(site), key=lambda file: (file.parent, len(file.name), file)):
         table = pq.read_table(site.home / file)
         period = file.parent.with_name(re.sub(r"_\d{6}.*", "", file.parent.name))
         schemas, rows = parts.setdefault(period, (set(), []))
-        schemas.add(table.schema.remove_metadata())
+        schemas.add(tuple((field.name, field.type) for field in table.schema))
         rows += zip(*table.to_pydict().values(), strict=True)
     for part, (_, rows) in parts.items():
         if part.parts[1].startswith(UNORDERED):

@@ -62,6 +62,14 @@ def test_lasting_parts_are_sorted_and_keep_their_contract(engine, tmp_path):
     assert [breach for file in written for breach in contracts.breaches(model, file)] == []
 
 
+def test_a_written_column_may_hold_null_as_in_the_schema_file(engine, tmp_path):
+    engine.write(
+        engine.sql("select 1 as one"), str(tmp_path / "out"), Layout(None, False, [], "none")
+    )
+    schemas = {pq.read_schema(file).remove_metadata() for file in files.parquet_files(tmp_path)}
+    assert schemas == {pa.schema({"one": pa.int32()})}
+
+
 def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypatch):
     listed = files.parquet_files
 
