@@ -23,10 +23,13 @@ models:
 
 
 def rewrite(site, table, query):
-    [file] = site.home.glob(f"*/{table}/*/*.parquet")
+    """Edit a table's one part. It has a file for each thread that wrote to it."""
+    [part] = site.home.glob(f"*/{table}/*/")
     with duckdb.connect() as db:
-        db.execute(f"create table t as from '{file}'")
-        db.execute(f"copy ({query}) to '{file}'")
+        db.execute(f"create table t as from '{part}/*.parquet'")
+        for file in list(part.iterdir()):
+            file.unlink()
+        db.execute(f"copy ({query}) to '{part}/part-0.parquet'")
 
 
 @pytest.mark.parametrize(
