@@ -9,10 +9,13 @@ from python_udfs.errors import DietError
 from python_udfs.events import shapes
 from python_udfs.events.columns import Column, Columns
 from python_udfs.events.raw import Piece
-from python_udfs.events.rules import DAY_COLUMN, AllowList, Key
+from python_udfs.events.rules import DAY_COLUMN, AllowList, Key, Rule
 from python_udfs.events.shapes import Found
 
 Census = Counter[Found]
+# Fewer misfits than this, in a field that its action has fitted before, are not a new schema.
+FEWEST_TO_STOP = 100
+MOST_NAMED = 10
 
 
 def too_wide(table: str) -> DietError:
@@ -34,7 +37,7 @@ def survey(allowlist: AllowList, piece: Piece) -> dict[str, Census]:
     return dict(found)
 
 
-def misfits(census: Census) -> Iterator[str]:
+def misfits(census: Census, held: Columns) -> Iterator[str]:
     """Stop where an action does not fit its field, and tell of the odd value that it does not.
 
     Anyone can send an event, so a few of the wrong type must not hold up the rest.
@@ -52,7 +55,8 @@ def misfits(census: Census) -> Iterator[str]:
             f"{field.place} is listed as {field.action}, but holds {field.misfit} in "
             f"{count:,} event{'s' * (count != 1)}."
         )
-        if count >= max(by_key.values(), default=0):
+        has_fitted = any(column[: len(key)] == key for column in held)
+        if count >= max([FEWEST_TO_STOP * has_fitted, *by_key.values()]):
             raise DietError(
                 problem + " List its fields one by one." * (field.misfit == "an object")
             )
@@ -61,7 +65,7 @@ def misfits(census: Census) -> Iterator[str]:
 
 def grown(table: str, held: Columns, census: Census, notes: list[str]) -> dict[Key, Column]:
     """Columns are only ever added or widened."""
-    notes += misfits(census)
+    notes += misfits(census, held)
     columns = dict(held)
     objects = {key[:n] for key in held for n in range(len(key))}
     for field in sorted(census, key=lambda field: (-len(field.key), field.names)):
@@ -85,3 +89,14 @@ def grown(table: str, held: Columns, census: Census, notes: list[str]) -> dict[K
     if len(columns) > shapes.MOST_COLUMNS:
         raise too_wide(table)
     return columns
+
+
+def unseen(table: str, root: Rule, columns: Columns) -> Iterator[str]:
+    """A misspelt field would be dropped without a word, until its raw events are gone."""
+    seen = {key[:n] for key in columns for n in range(len(key) + 1)}
+    if keys := [key for key, _ in root.actions() if key and key not in seen]:
+        names = ", ".join(".".join(key) for key in keys[:MOST_NAMED])
+        more = f" and {len(keys) - MOST_NAMED:,} more" * (len(keys) > MOST_NAMED)
+        is_dotted = any("." in name for key in keys for name in key)
+        hint = " A name with a dot is one name: indent a nested field." * is_dotted
+        yield f"{table}: listed, but in no event so far: {names}{more}.{hint}"

@@ -5,14 +5,17 @@ Each takes a new number, so a table that is listed late still reaches the public
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from python_udfs.engine import INPUT_SCHEMA, Engine
 from python_udfs.events import allowlist, payloads, raw
 from python_udfs.events.actions import readable_counts
 from python_udfs.events.rules import IP_FIELDS, AllowList
-from python_udfs.storage.build import Build
+from python_udfs.storage import files
+from python_udfs.storage.build import Build, partition
 from python_udfs.storage.jobs import Job, Planner
 from python_udfs.storage.models import Model
 from python_udfs.storage.tables import Part
@@ -41,6 +44,13 @@ def read(tables: AllowList, piece: raw.Piece) -> Iterator[pa.RecordBatch]:
         yield pa.record_batch([days, names, readable_counts(counts), editors, clients], SCHEMA)
 
 
+def lacks_editors(staged: list[Path]) -> bool:
+    """Counts with no editor make one row a bucket, so the first rows tell."""
+    firsts = (next(pq.ParquetFile(f).iter_batches(1000, columns=["editor"]), None) for f in staged)
+    editors = [rows[0] for rows in firsts if rows]
+    return bool(editors) and all(some.null_count == len(some) for some in editors)
+
+
 def part_stamp(raw_part: Part, table: str) -> str:
     return f"{raw_part.number}_{table}"
 
@@ -48,6 +58,7 @@ def part_stamp(raw_part: Part, table: str) -> str:
 class EditCounting(Build):
     def __init__(self, planner: Planner, engine: Engine, model: Model, notes: list[str]) -> None:
         super().__init__(planner, engine, model, Job())
+        self.notes = notes
         listed = allowlist.load(planner.settings) if planner.settings["allowlist_path"] else {}
         counted = {n: t for n, t in listed.items() if t.root.keys_with("edit_count_bucket")}
         done = {(part.period, part.stamp) for part in planner.table(model.name).parts}
@@ -62,8 +73,20 @@ class EditCounting(Build):
             self.home.save()
             number = self.home.state["batch"]
             self.job.writes = [Part(p.period, number, part_stamp(p, table)) for p, table in turn]
+            self.tables = {part.period: table for part, table in turn}
             pieces = [piece for p, t in turn for piece in raw.pieces(planner, p, frozenset([t]))]
             self.rows = engine.read_batches(pieces, partial(read, counted), SCHEMA)
 
     def relation(self, schema: str, name: str) -> str | None:
         return self.rows if schema == INPUT_SCHEMA else super().relation(schema, name)
+
+    def commit(self) -> None:
+        for period, table in self.tables.items():
+            staged = files.parquet_files(partition(self.stage, period))
+            note = (
+                f"{table}: a day's new edit counts have no editor, so alone they cannot be "
+                "published. Does the table's __editor__ name the field that tells editors apart?"
+            )
+            if lacks_editors(staged) and note not in self.notes:
+                self.notes.append(note)
+        super().commit()

@@ -6,6 +6,7 @@ also records the action behind each column.
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ import pyarrow.parquet as pq
 from python_udfs.errors import DietError
 from python_udfs.events.columns import Column, Columns, flatten, leaves, nest, schema_of
 from python_udfs.events.rules import AllowList, Key, key_of
+from python_udfs.events.shapes import NUMBER, TEXT, WHOLE
 from python_udfs.storage import files
 from python_udfs.storage.home import Home
 from python_udfs.storage.tables import Part
@@ -41,6 +43,15 @@ def conform(columns: Columns, file: Path) -> None:
     with pq.ParquetFile(file) as old:
         if old.schema_arrow != schema:
             files.replace_file(file, write)
+
+
+def largest_integer(file: Path, key: Key) -> int:
+    """By size, from the footer."""
+    footer = pq.read_metadata(file)
+    groups = map(footer.row_group, range(footer.num_row_groups))
+    chunks = (group.column(n) for group in groups for n in range(group.num_columns))
+    found = (c.statistics for c in chunks if c.path_in_schema.lower() == ".".join(key))
+    return max((max(-s.min, s.max) for s in found if s and s.has_min_max), default=0)
 
 
 class RetainedTable:
@@ -71,6 +82,20 @@ class RetainedTable:
         )
         files.replace_file(self.table.schema_file, partial(pq.write_table, empty))
 
+    def stored_files(self) -> list[Path]:
+        return [f for part in self.table.parts for f in files.parquet_files(self.table.path(part))]
+
+    def kept_exact(self, columns: Columns) -> Columns:
+        """Integers that a double would round widen to text, so that no event ruins old ids."""
+        return {
+            key: replace(column, type=TEXT)
+            if key in self.columns
+            and (self.columns[key].type, column.type) == (WHOLE, NUMBER)
+            and any(largest_integer(file, key) > 2**53 for file in self.stored_files())
+            else column
+            for key, column in columns.items()
+        }
+
     def current_parts(self) -> dict[Part, Part]:
         """For each raw part, the latest that was made of it."""
         return {Part(part.period, part.number): part for part in sorted(self.table.parts)}
@@ -80,8 +105,7 @@ class RetainedTable:
         for part in self.table.parts - set(self.current_parts().values()):
             self.table.drop(part, self.home.stage)
         if self.unsettled.exists():
-            held = [f for p in self.table.parts for f in files.parquet_files(self.table.path(p))]
-            map_pieces(held, partial(conform, self.columns))
+            map_pieces(self.stored_files(), partial(conform, self.columns))
             self.unsettled.unlink()
 
     def remove(self, keys: Collection[Key]) -> None:

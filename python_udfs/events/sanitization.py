@@ -14,6 +14,7 @@ import pyarrow as pa
 from python_udfs.engine import Engine
 from python_udfs.events import allowlist, drift, raw
 from python_udfs.events.actions import Actions
+from python_udfs.events.columns import Columns
 from python_udfs.events.retained import (
     RetainedTable,
     refuse_unlisted,
@@ -109,6 +110,13 @@ class Sanitization(Build):
             self.notes.append(note)
         return file
 
+    def columns(self, table: str, census: drift.Census) -> Columns:
+        held = self.tables[table]
+        columns = held.kept_exact(drift.grown(table, held.columns, census, self.notes))
+        if self.record(table)["rules"] != held.record["rules"]:
+            self.notes += drift.unseen(table, self.allowlist[table].root, columns)
+        return columns
+
     def stage_tables(self, buckets: pa.Table) -> pa.Table:
         """Survey the shapes, then write. Returns how many events each day and table has staged."""
         pieces = [
@@ -121,7 +129,7 @@ class Sanitization(Build):
             for table, counts in found.items():
                 census[table].update(counts)
         columns = {
-            table: drift.grown(table, self.tables[table].columns, census[table], self.notes)
+            table: self.columns(table, census[table])
             for table in sorted(set().union(*self.pending.values()))
         }
         bounds = sorted((row["lowest"], row["bucket"]) for row in buckets.to_pylist())

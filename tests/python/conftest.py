@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from events_support import Events
 from support import Site
 
 
@@ -10,6 +11,11 @@ def site(tmp_path, monkeypatch):
     """An empty home, and a folder for inputs beside it."""
     monkeypatch.setenv("DATADIET_HOME", str(tmp_path / "home"))
     return Site(tmp_path)
+
+
+@pytest.fixture
+def events(site):
+    return Events(site)
 
 
 @pytest.fixture

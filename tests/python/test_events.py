@@ -10,61 +10,16 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from events_support import DT
 from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 from support import DAY, FIREFOX, PROJECT, find
 
-from datadiet.cli import main
 from python_udfs.errors import DietError
 from python_udfs.storage.tables import Table
 
-DT = f"{DAY:%Y-%m-%d}T12:00:00Z"
 DAY_MS = int(DAY.replace(tzinfo=UTC).timestamp() * 1000)
 GATE = "retained_events_follow_the_allow_list"
-
-
-class Events:
-    def __init__(self, site):
-        self.site, self.folder = site, site.folder / "events"
-        self.list = site.folder / "allowlist.yaml"
-        self.settings = {"events_path": str(self.folder), "allowlist_path": str(self.list)}
-
-    def path(self, name):
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        return self.folder / name
-
-    def write(self, name, *events):
-        lines = (e if isinstance(e, str) else json.dumps({"dt": DT} | e) for e in events)
-        self.path(name).write_text("".join(f"{line}\n" for line in lines))
-
-    def run(self, allowlist=None, **settings):
-        if allowlist:
-            self.list.write_text(allowlist)
-        self.site.run(**self.settings | settings)
-
-    def files(self, table):
-        return sorted((self.site.home / "retained/events_sanitized" / table).glob("*/*.parquet"))
-
-    def rows(self, table):
-        """Through the analysts' catalog. All the files must have one schema."""
-        assert len({pq.read_schema(file) for file in self.files(table)}) == 1
-        with duckdb.connect(self.site.home / "retained/marts.duckdb", read_only=True) as db:
-            query = f"select * exclude period_start from events_sanitized.{table}"
-            return db.sql(f"{query} order by period_start, columns(*)").to_arrow_table().to_pylist()
-
-    def salt(self):
-        [file] = (self.site.home / "private/_salts").iterdir()
-        return file
-
-    def command(self, capsys, *arguments):
-        capsys.readouterr()
-        status = main([*arguments, "--vars", json.dumps(self.settings)])
-        return status, capsys.readouterr().out
-
-
-@pytest.fixture
-def events(site):
-    return Events(site)
 
 
 def hashed(salt_file, value):
@@ -217,8 +172,8 @@ def test_edit_counts_are_bucketed_and_cells_need_their_editors(site, events, cap
     assert tsv.endswith(f"{DAY.date()}\t\t\t\t\t5\n")
 
     assert site.gate() == set()
-    public = next((site.home / "public/edit_count_buckets_daily").glob("*/*.parquet"))
-    shutil.copy(public, public.with_name("twice.parquet"))
+    for public in sorted((site.home / "public/edit_count_buckets_daily").glob("*/*.parquet")):
+        shutil.copy(public, public.with_stem(f"{public.stem}-twice"))
     pq.write_table(pa.table({"editCount": ["17840"]}), events.files("named")[0])
     assert site.gate(min_editors=6) == {
         GATE,
