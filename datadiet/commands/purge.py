@@ -10,6 +10,7 @@ from datadiet.checksum import add_execute_argument, checksum, dry_run_notice, is
 from datadiet.purge.guards import checked_root, excess_days
 from datadiet.purge.plan import Kept, Plan, Target, make_plan
 from datadiet.purge.remove import remove_empty_folders, remove_file
+from datadiet.purge.rotations import unread_rotations
 from python_udfs.errors import DietError
 from python_udfs.storage.home import home_path
 from python_udfs.storage.inputs import PATH_SETTINGS, as_list, not_ingested
@@ -67,6 +68,7 @@ def execute(args: argparse.Namespace) -> None:
     cutoff = datetime.now(UTC) - timedelta(days=args.older_than)
     plan = make_plan(roots, cutoff)
     plan.spare(not_ingested(args.vars), Kept.NOT_INGESTED)
+    plan.spare(unread_rotations(list(plan.targets), args.vars), Kept.NOT_AN_INPUT)
     stop = None
     if excess := excess_days([target.span for target in plan.targets.values()], args.max_days):
         stop = (

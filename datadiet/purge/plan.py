@@ -23,6 +23,7 @@ class Kept(StrEnum):
     UNDATED = "cannot be dated"
     LIVE = "not rotated, so a server may have it open"
     NOT_INGESTED = "not ingested yet"
+    NOT_AN_INPUT = "rotated from an input, but not read; add it to the input's path"
     NOT_A_FILE = "a symbolic link or special file"
     UNREADABLE = "unreadable or damaged"
     CHANGED = "changed during the purge"
