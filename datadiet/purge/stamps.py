@@ -14,6 +14,10 @@ Stamp = tuple[Callable[..., Span], Groups]  # Not yet parsed, so that repeats co
 
 # This takes the rest of the line with it: what follows is the visitor's text, not the time.
 ACCESS_LOG = re.compile(rb"\[(\d\d/\w{3}/\d{4}:\d\d:\d\d):\d\d(?:\.\d+)? ([+-]\d{4})\].*")
+# The same for Caddy's and Wikimedia's JSON, and for a line with another time before its request.
+JSON_ACCESS_LOG = re.compile(rb'"logger": ?"http\.log\.|"uri_path":')
+OWN_TIME = re.compile(rb'"(?:ts|dt)": ?(?:"[^"]*"|[\d.]+)')
+REQUEST = re.compile(rb'"[A-Z]+ /\S* HTTP/.*')
 
 
 def access_log(minute: bytes, zone: bytes) -> Span:
@@ -61,8 +65,14 @@ OTHER_FORMATS: dict[Callable[..., Span], re.Pattern[bytes]] = {
 
 
 def stamps_in(line: bytes) -> list[Stamp]:
+    if JSON_ACCESS_LOG.search(line) and (own := OWN_TIME.search(line)):
+        return other_stamps(own[0])
     if found := ACCESS_LOG.search(line):
         return [(access_log, found.groups())]
+    return other_stamps(REQUEST.sub(b"", line)) or other_stamps(line)
+
+
+def other_stamps(line: bytes) -> list[Stamp]:
     return [
         (parser, found.groups())
         for parser, pattern in OTHER_FORMATS.items()

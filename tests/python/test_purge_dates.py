@@ -37,6 +37,7 @@ def goes(logs, name, content="x"):
     return put(logs / name, content) in make_plan([logs], CUTOFF).targets
 
 
+BOOKING = "/rooms?until=2099-01-01T00:00"
 OLD_PATHS = """
     year=2024/month=3/day=10/hour=11/part-0  source=text/YEAR=2024/month=02/_SUCCESS  year=2023/a
     year=2024/dump-2024-03-09.csv  dt=2024-03-09/a  2024/03/09/a  access.log-20240309  a_2024-02.tsv
@@ -69,6 +70,9 @@ def test_only_partitions_date_the_folder_that_was_named(logs):
         lambda t: line(t, "/from/2099-01-01T00:00/[01/Jan/2099:00:00:00 +0000]"),
         lambda t: f'{{"born":"2001-01-01T00:00:00Z","dt":"{t:%Y-%m-%dT%H:%M:%SZ}"}}\r\n',
         lambda t: f'{{"level":"info","ts":{t.timestamp()}}}\n',
+        lambda t: f'{{"ts":{t.timestamp()},"logger":"http.log.access","uri":"{BOOKING}"}}\n',
+        lambda t: f'{{"uri_path":"{BOOKING}","dt":"{t:%FT%TZ}"}}\n',
+        lambda t: f'203.0.113.9 [{t.isoformat()}] "GET {BOOKING} HTTP/1.1" 200\n',
         lambda t: f'{{"timestamp": {t.timestamp() * 1000:.0f}}}\n',
         lambda t: f"{t:%Y/%m/%d %H:%M:%S} [error] 7#7: no such file\n",
         lambda t: f"[{t:%a %b %d %H:%M:%S.%f %Y}] [core:error] no such file\n",
