@@ -23,6 +23,7 @@ FIELDS = pa.schema(dict.fromkeys(COLUMNS, pa.string()))
 SCHEMA = FIELDS.append(lines.SCHEMA.field("source_id"))
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 1 << 16
+FEWEST_WITHOUT_ID = 20
 # Stands in the place of a row with too many or too few fields, and marks the end of a block.
 NO_TIME = "?"
 
@@ -65,6 +66,22 @@ def check_parquet(path: Path) -> None:
         raise DietError(f"{path} is a damaged or unfinished Parquet file.") from None
     if missing := [name for name in COLUMNS if name not in names]:
         raise DietError(f"{path} lacks the columns {', '.join(missing)}.")
+
+
+def check_json(pieces: Sequence[lines.Piece]) -> None:
+    """A row without `device_id` is an opt-out, but a file of them calls the id something else."""
+    row_count = 0
+    for piece in pieces:
+        with lines.gzip_errors(piece.file.path):
+            for _, block in lines.blocks(piece):
+                if b'"device_id"' in block:
+                    return
+                row_count += block.count(b"\n")
+    if row_count >= FEWEST_WITHOUT_ID:
+        raise DietError(
+            f"{pieces[0].file.path} has no line with the key device_id. Visits in JSON have the "
+            f"keys {', '.join(COLUMNS)}, in lower case."
+        )
 
 
 def parse(block: bytes, header: Header) -> pa.Table | None:
@@ -129,7 +146,9 @@ class VisitReader(Reader):
                 check_parquet(file.path)
                 parquet[source_id] = file.path
             elif text.startswith("{"):
-                json_lines += self.line_pieces(file, source_id, lines.is_json)
+                pieces = list(self.line_pieces(file, source_id, lines.is_json))
+                check_json(pieces)
+                json_lines += pieces
             elif text:
                 tables += self.csv_piece(file, source_id, find_header(file.path, head))
         return {

@@ -42,11 +42,14 @@ def test_every_spelling_gives_the_same_visit(site, monkeypatch):
         "f.parquet": parquet("f", AT.replace(tzinfo=UTC)),
         "g.tsv": f"note\t{HEADER.replace(',', chr(9))}"
         f'"{"long" * 9}\n{"text" * 9}\n"\t"g"\tx\t{AT:%FT%TZ}\n',
-        "h.csv": "",
-        "i.csv": HEADER,
+        "h.csv": f"{HEADER}\0\0h\0,x\0,{AT}\0\n",
+        "i.json": json.dumps({"device_id": "i\0 ", "app_id": "x", "visited_at": SECONDS}),
+        "j.parquet": parquet("j\0\0", AT),
+        "empty.csv": "",
+        "header.csv": HEADER,
         "copy.csv": f"{HEADER}A,X,{SECONDS}\n",
     }
-    assert load(site, files) == [(device, "x", AT) for device in "abcdefg"]
+    assert load(site, files) == [(device, "x", AT) for device in "abcdefghij"]
 
 
 def test_a_few_unreadable_rows_are_reported(site, capsys):
@@ -65,8 +68,9 @@ def test_a_few_unreadable_rows_are_reported(site, capsys):
         (HEADER + f"secret,x,{AT:%F}\n" * 3, "readable visited_at"),
         (f'{HEADER}a,x,{AT}\nsecret,"x,{AT}\nb,x,{AT}\n', "never closed"),
         (f"{HEADER}secret,café,{AT}\n".encode("latin-1"), "UTF-8"),
+        (f'{{"deviceId": "secret", "app_id": "x", "visited_at": {SECONDS}}}\n' * 20, "device_id"),
     ],
-    ids=["header", "ambiguous date", "date alone", "open quote", "latin-1"],
+    ids=["header", "ambiguous date", "date alone", "open quote", "latin-1", "other key"],
 )
 def test_bad_files_are_refused_by_name(site, content, cause):
     with pytest.raises(DietError, match=rf"bad\.csv.*{cause}") as refusal:

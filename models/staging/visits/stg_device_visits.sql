@@ -32,6 +32,20 @@ visits as (
 
 ),
 
+-- NUL bytes are what a crash, or a field of fixed width, leaves around a value.
+without_nuls as (
+
+    select
+        {% for field in fields -%}
+            if(contains({{ field }}, chr(0)), replace({{ field }}, chr(0), ''), {{ field }})
+                as {{ field }},
+        {% endfor -%}
+        batch,
+        source_id
+    from visits
+
+),
+
 trimmed as (
 
     select
@@ -40,7 +54,7 @@ trimmed as (
         lower({{ unpadded('device_id') }}) as device_id,
         lower({{ unpadded('app_id') }}) as app_id,
         {{ unpadded('visited_at') }} as time_text
-    from visits
+    from without_nuls
 
 ),
 
