@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
@@ -20,6 +20,7 @@ ROTATED = re.compile(r"([a-z][.-]\d+|\.(old|gz|bz2|xz|zst))$", re.IGNORECASE)
 
 class Kept(StrEnum):
     RECENT = "newer than the cut-off"
+    FUTURE = "holds a time in the future"
     UNDATED = "cannot be dated"
     LIVE = "not rotated, so a server may have it open"
     NOT_INGESTED = "not ingested yet"
@@ -80,7 +81,9 @@ def judge(path: Path, root: Path, status: os.stat_result, cutoff: datetime) -> S
         return Kept.RECENT
     contents = date_contents(path, cutoff)
     if contents.span and contents.span.end > cutoff:
-        return Kept.RECENT
+        # One wrong clock can keep a file for ever, so such a file is listed.
+        is_future = contents.span.end > datetime.now(UTC) + timedelta(days=2)
+        return Kept.FUTURE if is_future else Kept.RECENT
     if contents.span and contents.is_log:
         return contents.span if named or ROTATED.search(path.name) else Kept.LIVE
     return named or Kept.UNDATED

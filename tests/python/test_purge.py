@@ -176,3 +176,8 @@ def test_the_rotated_files_of_a_lone_input_stay_until_read(logs, purge):
     live.unlink()
     execute(purge, "--vars", "{webrequest_path: logs/access.log}")
     assert names(logs) == sorted([*unread, "old"])
+
+
+def test_a_file_that_a_wrong_clock_keeps_is_listed(logs, purge):
+    put(logs / "2020-01-01.jsonl", '{"dt":"2020-01-01T00:00Z"}\n{"dt":"2099-01-01T00:00Z"}\n')
+    assert f"kept {logs}/2020-01-01.jsonl: holds a time in the future" in execute(purge)[1]
