@@ -1,16 +1,16 @@
-"""Runs in a scheduler: rotation, late requests, crashes and expiry."""
+"""Runs in a scheduler: rotation, late requests and crashes."""
 
 import gzip
 import json
 import random
 import shutil
 import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import duckdb
 import pytest
 from filelock import FileLock
-from support import DAY, FIREFOX, NOW, Site, crowd, find, line
+from support import DAY, FIREFOX, NOW, Site, crowd, line
 
 from python_udfs.errors import DietError
 from python_udfs.storage import files, home
@@ -67,7 +67,8 @@ def test_however_a_log_is_cut_each_request_counts_once(site, seed, is_late):
             # The delay stands in for the clock: only days whose lines have all come are closed.
             reached = DAY - timedelta(days=4) + timedelta(seconds=576 * (stop - 1))
             before = published_files(site)
-            site.run(release_delay_hours=1 if is_late else (NOW - reached) / timedelta(hours=1) + 1)
+            since = datetime.now(UTC) - reached.replace(tzinfo=UTC)
+            site.run(release_delay_hours=1 if is_late else since / timedelta(hours=1) + 1)
             assert sum(site.outcomes().values()) == "".join(lines[:stop]).count("\n")
             assert before.items() <= published_files(site).items()
     site.run()
@@ -209,59 +210,6 @@ def test_a_second_run_stops_and_an_analyst_blocks_nothing(site, monkeypatch):
         site.write(crowd(at=DAY + timedelta(days=1)), "later.log")
         site.call("datadiet", "run", str(site.logs))
         assert analyst.sql("select sum(view_count) from pageviews_sanitized").fetchall() == [(144,)]
-
-
-def test_expiry_leaves_no_ip_and_seals_the_period(site):
-    old = NOW - timedelta(days=100)
-    site.write([*crowd(network="203.0.113", at=old), *crowd()])
-    site.run()
-    site.run()
-    assert find("203.0.113.", site.home), "old logs stay for a day, to be gated"
-    marts = site.marts()
-    for folder in ("_spill", "_stage", "_scratch"):
-        (site.home / "private" / folder).mkdir(exist_ok=True)
-        (site.home / "private" / folder / "left").write_text("203.0.113.1")
-    site.age(days=2)
-    assert site.gate() == set()
-    assert find("203.0.113.", site.home), "the gate removes nothing"
-
-    with pytest.raises(DietError, match="matches no file"):
-        site.run(webrequest_path="missing.log")
-
-    assert not find("203.0.113.", site.home)
-    assert find("198.51.100.", site.home)
-    site.write(crowd(network="11.0.0", at=old), "late.log")
-    assert "ignored 72 rows" in site.call("datadiet", "run", str(site.logs))
-    assert site.marts() == marts
-    assert site.gate() == set()
-
-
-def test_deleting_the_private_folder_releases_nothing_twice(site):
-    site.write(crowd())
-    site.run()
-    marts = site.marts()
-    shutil.rmtree(site.home / "private")
-    site.run()
-    assert site.marts() == marts
-
-
-def test_a_restored_home_loads_its_open_periods_again(site):
-    site.write(crowd())
-    site.run(release_delay_hours=700)
-    shutil.rmtree(site.home / "private")
-    site.write(crowd(ips=24))
-    site.run()
-    assert site.outcomes() == {"published": 144}
-    assert site.gate() == set()
-
-
-def test_a_misspelt_retention_expires_nothing(site):
-    site.write(crowd(at=NOW - timedelta(days=200)))
-    site.run(retention_days=400)
-    site.age(days=2)
-    with pytest.raises(DietError, match="Is it retention_days"):
-        site.run(retention_day=400)
-    assert find("198.51.100.", site.home)
 
 
 def test_a_home_that_lost_its_state_is_refused(site):

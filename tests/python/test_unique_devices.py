@@ -3,6 +3,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from support import DAY, FIREFOX, crowd, line
@@ -108,7 +109,7 @@ def test_cookie_spellings_bots_and_redirects(site):
     assert families == {"example.co.uk": (29, 0)}
 
 
-def test_small_countries_pool_and_the_gate_can_fail(site):
+def test_small_countries_pool_and_the_floors_can_fail(site):
     countries = {  # devices and IPs
         "a.wikipedia": {"ES": (25, 3), "FR": (24, 9), "PT": (40, 2)},
         "b.wikipedia": {"ES": (30, 30), "FR": (20, 20), "PT": (4, 4)},
@@ -140,9 +141,23 @@ def test_small_countries_pool_and_the_gate_can_fail(site):
     assert failed == {f"{p}_devices_have_{s}" for p in ("daily", "monthly") for s in stricter}
     assert site.gate(**stricter, thresholds_since=DAY.date()) == set()
 
-    file = next((site.home / "public/unique_devices_daily").glob("*/*.parquet"))
-    pq.write_table(pq.read_table(file).slice(1), file)
-    assert site.gate() == {"daily_devices_equal_their_private_rows"}
+
+@pytest.mark.parametrize("period", ["daily", "monthly"])
+def test_each_recount_fails_when_its_mart_is_changed(site, period):
+    site.write(returning(30, field=f"{OLD};WMF-Last-Access-Global=2020-01-01", at=MONTH))
+    site.run(**COOKIES)
+    failing = set()
+    for mart, check in {
+        "public/unique_devices": "devices_equal_their_private_rows",
+        "retained/unique_devices_by_family": "family_devices_equal_their_release",
+    }.items():
+        for file in site.home.glob(f"{mart}_{period}/*/*.parquet"):
+            rows = pq.read_table(file)
+            column = rows.schema.get_field_index("uniques_estimate")
+            more = pc.add(rows[column], 1)
+            pq.write_table(rows.set_column(column, rows.field(column), more), file)
+        failing.add(f"{period}_{check}")
+        assert site.gate() == failing
 
 
 def test_supplements_stand_alone_and_add_only_unseen_clients(site, capsys):

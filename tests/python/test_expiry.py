@@ -1,0 +1,62 @@
+"""Private rows go by themselves, and losing them releases nothing twice."""
+
+import shutil
+from datetime import timedelta
+
+import pytest
+from support import NOW, crowd, find
+
+from python_udfs.errors import DietError
+
+
+def test_expiry_leaves_no_ip_and_seals_the_period(site):
+    old = NOW - timedelta(days=100)
+    site.write([*crowd(network="203.0.113", at=old), *crowd()])
+    site.run()
+    site.run()
+    assert find("203.0.113.", site.home), "old logs stay for a day, to be gated"
+    marts = site.marts()
+    for folder in ("_spill", "_stage", "_scratch"):
+        (site.home / "private" / folder).mkdir(exist_ok=True)
+        (site.home / "private" / folder / "left").write_text("203.0.113.1")
+    site.age(days=2)
+    assert site.gate() == set()
+    assert find("203.0.113.", site.home), "the gate removes nothing"
+
+    with pytest.raises(DietError, match="matches no file"):
+        site.run(webrequest_path="missing.log")
+
+    assert not find("203.0.113.", site.home)
+    assert find("198.51.100.", site.home)
+    site.write(crowd(network="11.0.0", at=old), "late.log")
+    assert "ignored 72 rows" in site.call("datadiet", "run", str(site.logs))
+    assert site.marts() == marts
+    assert site.gate() == set()
+
+
+def test_deleting_the_private_folder_releases_nothing_twice(site):
+    site.write(crowd())
+    site.run()
+    marts = site.marts()
+    shutil.rmtree(site.home / "private")
+    site.run()
+    assert site.marts() == marts
+
+
+def test_a_restored_home_loads_its_open_periods_again(site):
+    site.write(crowd())
+    site.run(release_delay_hours=700)
+    shutil.rmtree(site.home / "private")
+    site.write(crowd(ips=24))
+    site.run()
+    assert site.outcomes() == {"published": 144}
+    assert site.gate() == set()
+
+
+def test_a_misspelt_retention_expires_nothing(site):
+    site.write(crowd(at=NOW - timedelta(days=200)))
+    site.run(retention_days=400)
+    site.age(days=2)
+    with pytest.raises(DietError, match="Is it retention_days"):
+        site.run(retention_day=400)
+    assert find("198.51.100.", site.home)
