@@ -64,8 +64,8 @@ def test_a_browser_draws_the_charts_and_asks_for_nothing(site):
         assert page.locator(".headline dd").first.inner_text() == "157"
         assert (messages, requests) == ([], [address])
 
-        page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", HOSTILE)
-        page.wait_for_timeout(200)
+        with page.expect_console_message(), page.expect_request("**/x"):
+            page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", HOSTILE)
         assert messages and len(requests) == 2
 
 
