@@ -56,20 +56,30 @@
     (cast(1 as bigint) << ({{ position }}))
 {%- endmacro %}
 
+{#- A query uses an ephemeral model once for each mention. Keeping its rows would cost far more. -#}
 {% macro duckdb__write_parquet(rows, folder, layout) -%}
     {%- set is_split = layout.period and layout.only_key is none %}
+    {%- set is_one_file = layout.order and not is_split %}
+    {%- set target = folder if layout.only_key is none else folder ~ '/period_key=' ~ layout.only_key %}
     copy (
         select
             * {{ 'exclude (period_start)' if layout.drops_period }}
             {%- if is_split %},
             coalesce({{ hours_since_1970(layout.period) }}, -1) as period_key
             {%- endif %}
-        from {{ rows }}
-    ) to {{ literal(folder if layout.only_key is none else folder ~ '/period_key=' ~ layout.only_key) }} (
+        from {{ modules.re.sub('(__dbt__cte__[a-z_]+ as) [(]', '\\1 not materialized (', rows) }}
+        {%- if is_one_file %}
+        order by {{ layout.order | join(', ') }}
+        {%- endif %}
+    ) to {{ literal(target ~ '/rows.parquet' if is_one_file else target) }} (
         format parquet,
-        {{ 'partition_by (period_key)' if is_split else 'per_thread_output' }},
+        {%- if is_split %}
+        partition_by (period_key),
         {%- if layout.order %}
         order_by ({{ layout.order | join(', ') }}),
+        {%- endif %}
+        {%- elif not is_one_file %}
+        per_thread_output,
         {%- endif %}
         compression {{ layout.compression }},
         write_bloom_filter false

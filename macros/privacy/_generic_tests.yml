@@ -36,6 +36,9 @@ macros:
       - {name: measures, description: The columns that add up.}
       - {name: held_in, description: "A relation whose `period_start` values limit the comparison."}
       - {name: period, description: The mart's period column.}
+      - {name: lookup, description: A smaller relation that has the rest of the grain.}
+      - {name: lookup_key, description: The columns that join it to the private rows.}
+      - {name: lookup_columns, description: The columns of the grain that come from it.}
 
   - name: test_titles_are_common
     description: "Fails for each shown title that is not public and that fewer than `min_page_ips` IPs viewed."

@@ -233,7 +233,7 @@ def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
     """Some of Spark's functions give a timestamp with a zone, which no stored table has."""
     for name in [column.name for column in rows.schema if column.dataType == TimestampType()]:
         rows = rows.withColumn(name, f.col(name).cast("timestamp_ntz"))
-    order = [f.col(name).asc_nulls_last() for name in layout.order]
+    order = [f.expr(key).asc_nulls_last() for key in layout.order]
     if layout.period:
         hours = f"cast(unix_seconds(cast({layout.period} as timestamp_ltz)) div 3600 as int)"
         rows = rows.withColumn(PARTITION, f.expr(f"coalesce({hours}, {periods.UNDATED_KEY})"))

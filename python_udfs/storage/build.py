@@ -52,7 +52,7 @@ class Layout:
         return cls(
             period=period,
             drops_period=bool(period) and period not in names,
-            order=names if is_lasting and not is_rollup else [],
+            order=model.meta.get("order", names if is_lasting and not is_rollup else []),
             compression="zstd" if is_lasting else "snappy",
         )
 
@@ -72,15 +72,15 @@ class Build:
         self.scratch = self.home.scratch / self.model.owner / stamp
         self.layout = Layout.of(self.model, self.planner.models)
         files.remove(self.stage)
-        self.home.stage.mkdir(exist_ok=True)
+        self.stage.mkdir(parents=True)
         self.is_staged = False
         if len(self.job.writes) == 1:
             self.expect_only(self.job.writes[0].period)
 
     def expect_only(self, period: str) -> None:
-        if self.layout.period and not self.layout.order:
+        if self.layout.period:
             self.layout = replace(self.layout, only_key=periods.key(period))
-            self.stage.mkdir()
+            partition(self.stage, period).mkdir()
 
     def unbuilt_parent(self) -> str | None:
         """A parent that has yet to do its share, as when `--select` left it out."""
@@ -151,7 +151,6 @@ class Build:
         for other in set(self.scratch.parent.glob("*")) - {self.scratch}:
             files.remove(other)
         self.scratch.mkdir(parents=True, exist_ok=True)
-        self.stage.mkdir(exist_ok=True)
         files.remove(self.scratch / self.model.name)
         self.stage.rename(self.scratch / self.model.name)
 

@@ -4,22 +4,25 @@
 -#}
 {% test shown_values_are_true(model, buckets, places, clients) %}
 
-{%- for side, true_values in {'place': places, 'client': clients}.items() %}
-select '{{ side }}' as side
+select 1 as offence
 from (
-    select distinct release, bucket_key, {{ side }}_key from {{ model }} where outcome = 'published'
+    select distinct release, bucket_key, place_key, client_key
+    from {{ model }}
+    where outcome = 'published'
 ) as members
 inner join {{ buckets }} as shown using (release, bucket_key)
-left join {{ true_values }} as truth using ({{ side }}_key)
+left join {{ places }} as place using (place_key)
+left join {{ clients }} as client using (client_key)
 where
-    truth.period_start is distinct from shown.period_start
-    {%- for field in fixed_fields() if side == 'place' %}
-    or shown.{{ field }} != truth.{{ field }}
+    false
+    {%- for field in fixed_fields() %}
+    or shown.{{ field }} != place.{{ field }}
     {%- endfor %}
+    {%- for side in ['place', 'client'] %}
+    or {{ side }}.period_start is distinct from shown.period_start
     {%- for field in hideable_fields(side) %}
-    or (shown.{{ field }} != 'Redacted' and shown.{{ field }} != truth.{{ field }})
+    or (shown.{{ field }} != 'Redacted' and shown.{{ field }} != {{ side }}.{{ field }})
     {%- endfor %}
-{{ 'union all' if not loop.last }}
-{%- endfor %}
+    {%- endfor %}
 
 {% endtest %}

@@ -12,6 +12,15 @@ models:
         follows: int_released_views
         threshold: min_ips
         repeats: int_released_buckets
+        # Short keys sort in half the time. They are made of published values alone.
+        order:
+          - project
+          - country_code
+          - >-
+            hash(language_variant, access_method, agent_type, continent, country, subdivision, city,
+            os_family, os_major, os_minor, browser_family, browser_major, device_family,
+            app_version, zero_carrier)
+          - hash(page_title)
     data_tests:
       - hidden_with_parent:
           name: hidden_parents_hide_their_children
@@ -26,15 +35,17 @@ models:
           arguments:
             held_in: ref('int_released_views')
             private_rows: >
-              select buckets.*, if(shows_title, page, 'Redacted') as page_title, 1 as view_count
-              from {{ ref('int_released_views') }} as views
-              left join {{ ref('int_released_buckets') }} as buckets using (release, bucket_key)
+              select *, if(shows_title, page, 'Redacted') as page_title, 1 as view_count
+              from {{ ref('int_released_views') }}
               where outcome = 'published'
             measures: [view_count]
-            columns: [
+            columns: [page_title]
+            lookup: ref('int_released_buckets')
+            lookup_key: [release, bucket_key]
+            lookup_columns: [
               period_start, project, language_variant, access_method, agent_type, continent,
               country, country_code, subdivision, city, os_family, os_major, os_minor,
-              browser_family, browser_major, device_family, app_version, zero_carrier, page_title,
+              browser_family, browser_major, device_family, app_version, zero_carrier,
             ]
     columns:
       - name: period_start

@@ -77,7 +77,7 @@ models:
     description: >
       One row for each bucket that must merge with others.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch, feeds: int_released_views, order: [neighbourhood_key, place_key]}
     columns:
       - *fingerprint_key
       - *place_key
@@ -86,6 +86,9 @@ models:
       - *top_ip_views
       - *view_count
       - {name: page_sketch, data_type: bigint, description: "One bit for each page."}
+      - name: neighbourhood_key
+        data_type: bigint
+        description: "Keeps buckets that are likely to merge together, which makes voting faster."
 
   - name: int_round_1
     description: >

@@ -16,6 +16,10 @@ select
     buckets.ip_count,
     buckets.top_ip_views,
     buckets.view_count,
-    sketches.page_sketch
+    sketches.page_sketch,
+    {{ hash_key(['places.period_start', 'project', 'access_method', 'country', 'os_family']) }}
+        as neighbourhood_key
 from {{ ref('int_fingerprint_buckets') }} as buckets
 inner join sketches using (fingerprint_key)
+inner join {{ ref('int_places') }} as places using (place_key)
+inner join {{ ref('int_clients') }} using (client_key)
