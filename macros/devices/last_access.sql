@@ -37,14 +37,13 @@
         ) as all_requests
     {%- endset -%}
 
-    {%- set is_logged -%}
-        not exists (
-            select 1 from unlogged
-            where unlogged.unlogged_day = {{ day }}
+    {%- set if_logged -%}
+        left join unlogged
+            on unlogged.unlogged_day = {{ day }}
             {%- for column in site %}
-                and unlogged.site_{{ loop.index }} is not distinct from {{ column }}
+            and unlogged.site_{{ loop.index }} is not distinct from {{ column }}
             {%- endfor %}
-        )
+        where unlogged.unlogged_day is null
     {%- endset -%}
 
     -- Where cookies are sent all day and ours is never among them, it is not set or not logged.
@@ -63,7 +62,7 @@
     cookieless as (
         select {{ ([start ~ ' as period_start'] + group_by) | join(', ') }}
         from {{ all_requests }}
-        where {{ sent_no_cookies }} and {{ is_logged }}
+        {{ if_logged }} and {{ sent_no_cookies }}
         group by {{ ([start] + group_by + client) | unique | join(', ') }}
         having sum(times_seen) = 1
     )
@@ -73,9 +72,8 @@
         cast({{ weight }} as bigint) as uniques_underestimate,
         cast(0 as bigint) as uniques_offset
     from {{ requests }}
-    where
-        coalesce({{ last_access }} < cast({{ start }} as date), not {{ sent_no_cookies }})
-        and {{ is_logged }}
+    {{ if_logged }}
+        and coalesce({{ last_access }} < cast({{ start }} as date), not {{ sent_no_cookies }})
     union all
     select {{ groups }}, cast(0 as bigint) as uniques_underestimate, cast(1 as bigint) as uniques_offset
     from cookieless

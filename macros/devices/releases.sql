@@ -3,7 +3,7 @@
     {%- set row = 'period_start, project, access_method' -%}
     {%- set meets_floors -%}
         sum(uniques_underestimate + uniques_offset) >= {{ var('min_devices') }}
-        and count(distinct ip) >= {{ var('min_ips') }}
+        and count(distinct {{ hash_key(['ip']) }}) >= {{ var('min_ips') }}
     {%- endset -%}
 
     with devices as (

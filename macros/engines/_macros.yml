@@ -36,6 +36,12 @@ macros:
       - {name: list, description: A SQL expression.}
       - {name: position, description: "From 1, or from -1 for the last."}
 
+  - name: map_item
+    description: "One value of a map, or NULL."
+    arguments:
+      - {name: map, description: A SQL expression.}
+      - {name: key, description: "Plain text, unquoted."}
+
   - name: hash_key
     description: "A bigint hash of some values. It differs between engines, so nothing published depends on it."
     arguments:

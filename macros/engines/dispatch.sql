@@ -24,6 +24,10 @@
     {%- do return(adapter.dispatch('list_item', 'datadiet')(list, position)) -%}
 {% endmacro %}
 
+{% macro map_item(map, key) %}
+    {%- do return(adapter.dispatch('map_item', 'datadiet')(map, datadiet.literal(key))) -%}
+{% endmacro %}
+
 {% macro hash_key(columns) %}
     {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns)) -%}
 {% endmacro %}

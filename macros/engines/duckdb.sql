@@ -22,6 +22,11 @@
     {{ list }}[{{ position }}]
 {%- endmacro %}
 
+{#- `map[key]` copies the value, and takes nearly twice as long. -#}
+{% macro duckdb__map_item(map, key) -%}
+    map_values({{ map }})[list_position(map_keys({{ map }}), {{ key }})]
+{%- endmacro %}
+
 {% macro duckdb__hash_key(columns) -%}
     cast(hash({{ columns | join(', ') }}) >> 1 as bigint)
 {%- endmacro %}

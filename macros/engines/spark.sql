@@ -23,6 +23,10 @@
     try_element_at({{ list }}, {{ position }})
 {%- endmacro %}
 
+{% macro spark__map_item(map, key) -%}
+    {{ map }}[{{ key }}]
+{%- endmacro %}
+
 {#- Spark's hash skips a NULL, which would give (a, NULL) and (NULL, a) one key. -#}
 {% macro spark__hash_key(columns) -%}
     shiftrightunsigned(xxhash64(

@@ -30,7 +30,8 @@ macros:
     description: "A query for each distinct value of a side, with the bits of its fields."
     arguments:
       - {name: side, description: "`place` or `client`."}
-      - {name: pageviews, description: A relation of pageviews.}
+      - {name: requests, description: A relation with the side's fields.}
+      - {name: buckets, description: A relation with the side's key and `view_count`.}
 
   - name: cost_of_hiding
     description: "What the current pattern costs one side, in thousandths of a bit."
@@ -41,7 +42,7 @@ macros:
     description: "A query for each bucket's exact IPs, views and busiest IP's views, and whether it is safe."
     arguments:
       - {name: views, description: "A relation with `ip_key`, `page_key` and `view_count`."}
-      - {name: keys, description: The columns that name a bucket.}
+      - {name: key, description: The column that names a bucket.}
 
   - name: has_crowd
     description: "Whether a bucket's figures meet `min_ips` and `max_ip_share`."
@@ -66,5 +67,7 @@ macros:
     arguments:
       - {name: round, description: "Its number, from 1."}
 
-  - name: page_sketch
-    description: An aggregate with one of 63 bits set for each `page_key`.
+  - name: sketch
+    description: An aggregate with one of 63 bits set for each key.
+    arguments:
+      - {name: key, description: A hash that is not negative.}

@@ -1,9 +1,9 @@
 {#- One row for each value of a side, with the bits of each field: -log2(its views / its parent's). -#}
-{% macro side_with_bits(side, pageviews) %}
+{% macro side_with_bits(side, requests, buckets) %}
     {%- set fields = hideable_fields(side) %}
     {%- set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) + fields | list %}
     select
-        *,
+        {{ columns | join(', ') }},
         {%- for field, (hierarchy, depth) in fields.items() if field != 'country_code' %}
         {%- set path = ['period_start'] %}
         {%- for other, (its_hierarchy, its_depth) in fields.items() %}
@@ -14,12 +14,17 @@
             / sum(view_count) over (partition by {{ (path + [field]) | join(', ') }})
         ) as {{ field }}_bits,
         {%- endfor %}
-        {{ side_key(side) }} as {{ side }}_key
+        view_count,
+        {{ side }}_key
     from (
-        select {{ columns | join(', ') }}, count(*) as view_count
-        from {{ pageviews }}
-        group by all
-    ) as side_values
+        select *, {{ side_key(side) }} as {{ side }}_key
+        from (select distinct {{ columns | join(', ') }} from {{ requests }}) as side_values
+    ) as keyed
+    inner join (
+        select {{ side }}_key, cast(sum(view_count) as bigint) as view_count
+        from {{ buckets }}
+        group by {{ side }}_key
+    ) as counted using ({{ side }}_key)
 {% endmacro %}
 
 

@@ -5,45 +5,45 @@
     A bucket has at least as many pages as its sketch has bits. That settles nearly all of them, and
     only the rest have their pages counted.
 -#}
-{% macro bucket_counts(views, keys) %}
-    {%- set keys = keys | join(', ') %}
+{% macro bucket_counts(views, key) %}
     with ips as (
         select
-            {{ keys }},
+            {{ key }},
             cast(count(*) as int) as ip_count,
             cast(max(ip_views) as bigint) as top_ip_views,
             cast(sum(ip_views) as bigint) as view_count,
-            bit_count(bit_or(page_sketch)) as fewest_pages
+            bit_or(page_sketch) as page_sketch
         from (
-            select {{ keys }}, sum(view_count) as ip_views, {{ page_sketch() }} as page_sketch
+            select {{ key }}, sum(view_count) as ip_views, {{ sketch('page_key') }} as page_sketch
             from {{ views }}
-            group by {{ keys }}, ip_key
+            group by {{ key }}, ip_key
         ) as by_ip
-        group by {{ keys }}
+        group by {{ key }}
     ),
 
     pages as (
-        select {{ keys }}, count(distinct page_key) as page_count
+        select {{ key }}, count(distinct page_key) as page_count
         from {{ views }}
         semi join (
-            select {{ keys }} from ips
-            where ip_count >= {{ var('min_ips') }} and fewest_pages < {{ var('min_pages') }}
-        ) as unsettled using ({{ keys }})
-        group by {{ keys }}
+            select {{ key }} from ips
+            where ip_count >= {{ var('min_ips') }} and bit_count(page_sketch) < {{ var('min_pages') }}
+        ) as unsettled using ({{ key }})
+        group by {{ key }}
     )
 
     select
-        {{ keys }},
+        {{ key }},
         ip_count,
         top_ip_views,
         view_count,
+        page_sketch,
         {{ has_crowd('ip_count', 'top_ip_views', 'view_count') }}
-        and coalesce(page_count, fewest_pages) >= {{ var('min_pages') }} as is_safe
+        and coalesce(page_count, bit_count(page_sketch)) >= {{ var('min_pages') }} as is_safe
     from ips
-    left join pages using ({{ keys }})
+    left join pages using ({{ key }})
 {% endmacro %}
 
 
-{% macro page_sketch() -%}
-    bit_or({{ one_bit('page_key % 63') }})
+{% macro sketch(key) -%}
+    bit_or({{ one_bit(key ~ ' % 63') }})
 {%- endmacro %}

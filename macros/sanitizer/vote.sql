@@ -22,11 +22,11 @@
             {{ hash_key(['place_options.shown_key', 'client_options.shown_key']) }} as bucket_key,
             (place_options.cost + client_options.cost) * 1000 + client_options.pattern as preference
         from waiting
-        inner join client_options on waiting.client_key = client_options.client_key
-        inner join place_options
+        inner join place_options on waiting.place_key = place_options.place_key
+        inner join client_options
             on
-                waiting.place_key = place_options.place_key
-                and client_options.geography_depth = place_options.geography_depth
+                waiting.client_key = client_options.client_key
+                and place_options.geography_depth = client_options.geography_depth
     {%- endset %}
 
     with patterns as (
@@ -100,13 +100,13 @@
 
     member_views as (
         select bucket_key, ip_key, page_key, view_count
-        from {{ ref('int_unsafe_views') }} as unsafe_views
+        from {{ ref('int_doubtful_views') }} as doubtful_views
         inner join members using (fingerprint_key)
     ),
 
     safe as (
         select bucket_key
-        from ({{ bucket_counts('member_views', ['bucket_key']) }}) as counts
+        from ({{ bucket_counts('member_views', 'bucket_key') }}) as counts
         where is_safe
     )
 

@@ -27,7 +27,7 @@
             1 as view_count
         from ({{ study_views() }}) as study_views
     )
-    select * from ({{ bucket_counts('views', ['fingerprint_key']) }}) as ips
+    select * from ({{ bucket_counts('views', 'fingerprint_key') }}) as ips
     inner join (
         select fingerprint_key, count(distinct page_key) as page_count from views group by fingerprint_key
     ) as pages using (fingerprint_key)

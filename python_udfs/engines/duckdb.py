@@ -27,7 +27,17 @@ from python_udfs.storage.home import ZONE_MODES, Home
 
 BATCH_ROWS = 500_000
 ENUM_ROWS = 20_000
+# With fewer, each thread aggregates in one large table that misses the cache, a fifth slower.
 FEWEST_THREADS = 3
+SETTINGS = {
+    "TimeZone": "UTC",
+    "partitioned_write_flush_threshold": 100_000,
+    # Freed blocks are used again, and not handed back to the system after each query.
+    "block_allocator_memory": "2GB",
+    # Row estimates collapse behind filters on Parquet, and DuckDB would then hash the large side
+    # of a join. The models join in a good order, with the smaller side on the right.
+    "disabled_optimizers": "build_side_probe_side, join_order",
+}
 MOST_PIECES_AT_ONCE = 6
 COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
 TYPE_NAMES = {"bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp"}
@@ -144,16 +154,9 @@ class Plugin(BasePlugin):
             config["memory_limit"] = limit
 
     def configure_connection(self, conn: duckdb.DuckDBPyConnection) -> None:
-        conn.execute(
-            "set global TimeZone = 'UTC'; set global partitioned_write_flush_threshold = 100000"
-        )
-        # With fewer threads DuckDB aggregates in one large table each, which misses the cache.
         [(threads,)] = conn.execute("select current_setting('threads')").fetchall()
-        conn.execute(f"set global threads = {max(threads, FEWEST_THREADS)}")
-        if x := os.environ.get("XSET"): conn.execute(x)
-        # Row estimates collapse behind filters on Parquet, and DuckDB would then hash the large
-        # side of a join. The models put the smaller side on the right.
-        conn.execute("set global disabled_optimizers = 'build_side_probe_side'")
+        for name, value in (SETTINGS | {"threads": max(threads, FEWEST_THREADS)}).items():
+            conn.execute(f"set global {name} = '{value}'")
         for name, function in FUNCTIONS.items():
             conn.create_function(  # type: ignore[call-overload]
                 name, function, ["varchar"], "varchar", type="arrow", null_handling="special"

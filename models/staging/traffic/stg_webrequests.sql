@@ -40,10 +40,6 @@ select
     host,
     accept_language,
     app_install_id,
-    case when is_refined then coalesce(agent_type, '-') end as agent_type,
-    {%- for field in looked_up_fields() %}
-        case when is_refined then coalesce({{ field }}, '{{ missing_value(field) }}') end
-            as {{ field }},
-    {%- endfor %}
+    {{ (['agent_type'] + looked_up_fields()) | join(', ') }},
     is_refined
 from dated

@@ -56,15 +56,15 @@ models:
     columns:
       - *place_key
       - *client_key
-      - &ip_count {name: ip_count, data_type: int, description: "Distinct IPs."}
-      - &top_ip_views {name: top_ip_views, data_type: bigint, description: "The views of the busiest IP."}
       - *view_count
       - &fingerprint_key {name: fingerprint_key, data_type: bigint, description: "Names a fingerprint bucket."}
-      - {name: is_safe, data_type: boolean, description: "Whether the bucket meets all thresholds."}
+      - name: is_surely_safe
+        data_type: boolean
+        description: "Whether bounds prove that it meets all thresholds. The others are counted exactly."
 
-  - name: int_unsafe_views
+  - name: int_doubtful_views
     description: >
-      One row for each unsafe bucket, IP and page.
+      One row for each IP and page of a bucket that is not surely safe.
     config:
       meta: {storage: scratch, feeds: int_released_views}
     columns:
@@ -82,8 +82,8 @@ models:
       - *fingerprint_key
       - *place_key
       - *client_key
-      - *ip_count
-      - *top_ip_views
+      - {name: ip_count, data_type: int, description: "Distinct IPs."}
+      - {name: top_ip_views, data_type: bigint, description: "The views of the busiest IP."}
       - *view_count
       - {name: page_sketch, data_type: bigint, description: "One bit for each page."}
       - name: neighbourhood_key

@@ -1,23 +1,37 @@
--- One row for each fingerprint bucket, and whether it is safe as it stands.
+-- One row for each fingerprint bucket, and whether cheap bounds already prove it safe. A sketch has
+-- no more bits than it has values, and an IP has no more views than the half of all IPs it is in.
 with views as (
 
     select
         place_key,
         client_key,
         {{ hash_key(['ip']) }} as ip_key,
-        {{ hash_key(['page_title']) }} as page_key,
-        1 as view_count
+        {{ hash_key(['page_title']) }} as page_key
     from {{ ref('int_reader_views') }}
 
 ),
 
-counts as (
+bounds as (
 
-    {{ bucket_counts('views', ['place_key', 'client_key']) }}
+    select
+        place_key,
+        client_key,
+        bit_count({{ sketch('ip_key') }}) as fewest_ips,
+        bit_count({{ sketch('page_key') }}) as fewest_pages,
+        least(
+            abs(sum(if((ip_key & 1024) = 0, 1, -1))), abs(sum(if((ip_key & 2048) = 0, 1, -1)))
+        ) as lead_of_larger_half,
+        count(*) as view_count
+    from views
+    group by place_key, client_key
 
 )
 
 select
-    *,
-    {{ hash_key(['place_key', 'client_key']) }} as fingerprint_key
-from counts
+    place_key,
+    client_key,
+    view_count,
+    {{ hash_key(['place_key', 'client_key']) }} as fingerprint_key,
+    {{ has_crowd('fewest_ips', '(view_count + lead_of_larger_half) / 2', 'view_count') }}
+    and fewest_pages >= {{ var('min_pages') }} as is_surely_safe
+from bounds

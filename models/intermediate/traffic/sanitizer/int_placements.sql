@@ -4,6 +4,13 @@ with merged as (
 
     {{ placed_in_rounds(7) }}
 
+),
+
+withheld as (
+
+    select fingerprint_key from {{ ref('int_unsafe_buckets') }}
+    anti join merged using (fingerprint_key)
+
 )
 
 select
@@ -14,5 +21,5 @@ select
     coalesce(merged.bucket_key, fingerprint_key) as bucket_key,
     coalesce(merged.pattern, 0) as pattern
 from {{ ref('int_fingerprint_buckets') }} as buckets
+anti join withheld using (fingerprint_key)
 left join merged using (fingerprint_key)
-where buckets.is_safe or merged.pattern is not null

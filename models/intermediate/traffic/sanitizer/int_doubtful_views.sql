@@ -1,15 +1,15 @@
--- The views of unsafe buckets, by IP and page. A page's key is the same on every engine, since
--- the votes depend on a sketch of it.
+-- The views of buckets that may be unsafe, by IP and page. A page's key is the same on every
+-- engine, since the votes depend on a sketch of it.
 with views as (
 
     select * from {{ ref('int_reader_views') }}
 
 ),
 
-unsafe as (
+doubtful as (
 
     select fingerprint_key from {{ ref('int_fingerprint_buckets') }}
-    where not is_safe
+    where not is_surely_safe
 
 )
 
@@ -19,5 +19,5 @@ select
     {{ hex_to_int('substr(md5(page_title), 1, 15)') }} as page_key,
     count(*) as view_count
 from views
-semi join unsafe using (fingerprint_key)
+semi join doubtful using (fingerprint_key)
 group by all
