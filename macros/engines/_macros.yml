@@ -75,6 +75,11 @@ macros:
       - {name: folder, description: Where to.}
       - {name: layout, description: "The build's partitioning, order and compression."}
 
+  - name: digest
+    description: "60 bits of a text's MD5, as a bigint that is the same on every engine."
+    arguments:
+      - {name: text, description: A SQL expression.}
+
   - name: lasting_key
     description: >
       A bigint digest of some texts that is the same on every engine, for keys that are stored and

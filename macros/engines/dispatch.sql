@@ -32,9 +32,13 @@
     {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns)) -%}
 {% endmacro %}
 
+{% macro digest(text) %}
+    {%- do return(datadiet.hex_to_int('substr(md5(' ~ text ~ '), 1, 15)')) -%}
+{% endmacro %}
+
 {% macro lasting_key(columns) %}
     {%- set text = 'concat_ws(chr(10), coalesce(' ~ columns | join(', chr(1)), coalesce(') ~ ', chr(1)))' -%}
-    {%- do return(datadiet.hex_to_int('substr(md5(' ~ text ~ '), 1, 15)')) -%}
+    {%- do return(datadiet.digest(text)) -%}
 {% endmacro %}
 
 {% macro parse_time(text, spelling) %}

@@ -13,6 +13,26 @@ macros:
   - name: wikimedia_json_fields
     description: "`log_fields` for Wikimedia's raw JSON."
 
+  - name: packed_fields
+    description: "The fields in a pack, in order."
+    arguments:
+      - &pack {name: pack, description: "`geography` or `software`."}
+
+  - name: packed
+    description: "A pack's fields as one text, with `Unknown` or `-` for those that are NULL."
+    arguments:
+      - *pack
+      - {name: is_known, description: "False for the text that says that nothing is known."}
+
+  - name: unpacked
+    description: One field of the column that holds a pack.
+    arguments:
+      - *pack
+      - {name: field, description: Its name.}
+
+  - name: site_rules
+    description: "The rules that the setting `site` picks."
+
   - name: generic_rules
     description: "SQL for a request's kind, project, access method and title on any site."
 

@@ -10,19 +10,26 @@
         and not {{ matches('query', '[?&](feed=|(flav|format|output|type)=(rss|atom))') }}
     {% endset %}
 
-    {% set request_kind %}
+    {% set is_candidate %}
         case
-            when upper(method) != 'GET' or path not like '/%' then 'other'
-            when status in ('200', '304') then case
-                when content_type is null then if({{ has_page_path }}, 'pageview', 'other')
-                when {{ matches('content_type', '(?i)^(text/html|application/xhtml)') }} then 'pageview'
-            end
-            when status in ('301', '302', '307') then if({{ has_page_path }}, 'redirect', 'other')
+            when upper(method) != 'GET' then false
+            when status in ('200', '304')
+                then coalesce({{ matches('content_type', '(?i)^(text/html|application/xhtml)') }}, true)
+            else status in ('301', '302', '307')
+        end
+    {% endset %}
+
+    {% set is_page %}
+        case
+            when path not like '/%' then false
+            when status in ('200', '304') and content_type is not null then true
+            else {{ has_page_path }}
         end
     {% endset %}
 
     {% do return({
-        'request_kind': request_kind,
+        'is_candidate': is_candidate,
+        'is_page': is_page,
         'project': "coalesce(host, 'site')",
         'language_variant': "'-'",
         'access_method': 'if(' ~ matches('user_agent', 'Mobi|Android|iPhone|iPad|Opera Mini') ~ ", 'mobile web', 'desktop')",

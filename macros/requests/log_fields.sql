@@ -98,6 +98,7 @@
         'forwarded_for': 'f.x_forwarded_for',
         'method': 'f.http_method',
         'host': 'f.uri_host',
+        'path': 'f.uri_path',
         'target': target,
         'status': 'f.http_status',
         'content_type': 'f.content_type',

@@ -7,12 +7,10 @@
     {% set is_html = "content_type in ('text/html', " ~ html | join(', ') ~ ')' %}
     {% set is_app = "contains(user_agent, 'WikipediaApp')" %}
 
-    {% set request_kind %}
+    {% set is_candidate %}
         case
-            when status in ('200', '304') and ({{ is_html }} or {{ is_app }})
-                then if({{ is_wikimedia_page(is_app) }}, 'pageview', 'other')
-            when status in ('301', '302', '307') and coalesce({{ is_html }}, true)
-                then if({{ is_wikimedia_page(is_app) }}, 'redirect', 'other')
+            when status in ('200', '304') then {{ is_html }} or {{ is_app }}
+            when status in ('301', '302', '307') then coalesce({{ is_html }}, true)
         end
     {% endset %}
 
@@ -46,7 +44,8 @@
     {% endset %}
 
     {% do return({
-        'request_kind': request_kind,
+        'is_candidate': is_candidate,
+        'is_page': is_wikimedia_page(is_app),
         'project': wikimedia_project('host'),
         'language_variant': language_variant,
         'access_method': access_method,

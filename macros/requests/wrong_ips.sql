@@ -19,7 +19,7 @@ activity as (
         period_start,
         hour_start,
         ip,
-        count(distinct user_agent) as user_agent_count,
+        count(distinct case when user_agent is not null then {{ hash_key(['user_agent']) }} end) as user_agent_count,
         count(*) as request_count
     from {{ requests }}
     where

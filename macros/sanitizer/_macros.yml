@@ -7,24 +7,20 @@ macros:
     arguments:
       - {name: side, description: "`place` or `client`; both if not given."}
 
-  - name: looked_up_fields
-    description: The fields that come from the geo database and the user agent.
-
-  - name: missing_value
-    description: What a field reads where the input lacks it.
-    arguments:
-      - {name: field, description: Its name.}
-
   - name: shown
     description: "A field as the current row of `generalization_patterns` shows it."
     arguments:
       - {name: field, description: Its name.}
 
-  - name: side_key
-    description: The key of one side of a bucket.
+  - name: side_columns
+    description: The columns of a request that make one side of its bucket.
     arguments:
       - {name: side, description: "`place` or `client`."}
-      - {name: generalized, description: Whether to take the fields as a pattern shows them.}
+
+  - name: shown_key
+    description: The key of one side as the current pattern shows it.
+    arguments:
+      - {name: side, description: "`place` or `client`."}
 
   - name: side_with_bits
     description: "A query for each distinct value of a side, with the bits of its fields."

@@ -1,6 +1,7 @@
 {#- One row for each value of a side, with the bits of each field: -log2(its views / its parent's). -#}
 {% macro side_with_bits(side, requests, buckets) %}
     {%- set fields = hideable_fields(side) %}
+    {%- set pack = 'geography' if side == 'place' else 'software' %}
     {%- set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) + fields | list %}
     select
         {{ columns | join(', ') }},
@@ -17,8 +18,13 @@
         view_count,
         {{ side }}_key
     from (
-        select *, {{ side_key(side) }} as {{ side }}_key
-        from (select distinct {{ columns | join(', ') }} from {{ requests }}) as side_values
+        select
+            *,
+            {%- for field in packed_fields(pack) %}
+            {{ unpacked(pack, field) }} as {{ field }},
+            {%- endfor %}
+            {{ hash_key(side_columns(side)) }} as {{ side }}_key
+        from (select distinct {{ side_columns(side) | join(', ') }} from {{ requests }}) as side_values
     ) as keyed
     inner join (
         select {{ side }}_key, cast(sum(view_count) as bigint) as view_count

@@ -27,17 +27,6 @@
 {% endmacro %}
 
 
-{#- The fields that come from the geo database and the user agent. -#}
-{% macro looked_up_fields() %}
-    {% do return(hideable_fields() | reject('eq', 'zero_carrier') | list) %}
-{% endmacro %}
-
-
-{% macro missing_value(field) %}
-    {%- do return('Unknown' if field in hideable_fields('place') else '-') -%}
-{% endmacro %}
-
-
 {#- A field as a row of `generalization_patterns` shows it. -#}
 {% macro shown(field) -%}
     {%- set hierarchy, depth = hideable_fields()[field] -%}
@@ -49,10 +38,16 @@
     A bucket has two sides: its place, with the fields that are never hidden, and its client.
     Each has few distinct values, so strings are handled there and buckets are pairs of keys.
 -#}
-{% macro side_key(side, generalized=false) %}
+{% macro side_columns(side) %}
+    {% set place = fixed_fields() + ['geography'] %}
+    {% do return(['period_start'] + (place if side == 'place' else ['software', 'zero_carrier'])) %}
+{% endmacro %}
+
+
+{% macro shown_key(side) %}
     {% set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) %}
     {% for field in hideable_fields(side) %}
-        {% do columns.append(shown(field) if generalized else field) %}
+        {% do columns.append(shown(field)) %}
     {% endfor %}
     {% do return(hash_key(columns)) %}
 {% endmacro %}

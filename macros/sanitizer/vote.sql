@@ -51,7 +51,7 @@
         select
             place_key,
             geography_depth,
-            {{ side_key('place', generalized=true) }} as shown_key,
+            {{ shown_key('place') }} as shown_key,
             {{ cost_of_hiding('place') }} as cost
         from (select * from {{ ref('int_places') }} as places semi join waiting using (place_key)) as places
         cross join (select distinct geography_depth from patterns) as depths
@@ -62,7 +62,7 @@
             client_key,
             pattern,
             geography_depth,
-            {{ side_key('client', generalized=true) }} as shown_key,
+            {{ shown_key('client') }} as shown_key,
             {{ cost_of_hiding('client') }} as cost
         from (select * from {{ ref('int_clients') }} as clients semi join waiting using (client_key)) as clients
         cross join patterns

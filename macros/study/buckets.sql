@@ -1,7 +1,7 @@
 {#- Every pageview that is held, released or not, less the IPs that are wrong by today's settings. -#}
 {% macro study_views() %}
     select
-        {{ hash_key(['period_start'] + fixed_fields() + hideable_fields() | list) }} as fingerprint_key,
+        {{ hash_key(side_columns('place') + side_columns('client')) }} as fingerprint_key,
         ip,
         project,
         page_title
@@ -12,7 +12,7 @@
         {%- if var('study_full_geography', false) %}
         and agent_type = 'user'
         {%- for field in ['continent', 'country', 'subdivision', 'city'] %}
-        and {{ field }} not in ('Unknown', '--', '-')
+        and {{ unpacked('geography', field) }} not in ('Unknown', '--', '-')
         {%- endfor %}
         {%- endif %}
 {% endmacro %}

@@ -20,7 +20,7 @@ from python_udfs.errors import DietError
 from python_udfs.storage.inputs import InputFile
 
 SCHEMA = pa.schema([("line", pa.string()), ("source_id", pa.int32())])
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 20
 PIECE_BYTES = 64 << 20
 LONGEST_LINE = 16 << 20
 OTHER_COMPRESSIONS = {
@@ -65,7 +65,7 @@ def is_json(line: str) -> bool:
 def unterminated_tail(file: InputFile) -> bytes:
     with file.path.open("rb") as stream:
         start = stream.seek(max(0, file.size - 1))
-        if stream.read(1) == b"\n":
+        if stream.read(1) in (b"\n", b"\r"):
             return b""
         start = stream.seek(max(0, file.size - LONGEST_LINE))
         return stream.read(file.size - start).rpartition(b"\n")[2]
@@ -98,7 +98,9 @@ def blocks(piece: Piece) -> Iterator[tuple[int, bytes]]:
             if not block.endswith((b"\n", b"\0")):
                 rest = stream.readline(min(LONGEST_LINE, stop - offset - len(block)))
                 if len(rest) == LONGEST_LINE:
-                    raise DietError(f"{path} has a line of over {LONGEST_LINE >> 20} MB.")
+                    raise DietError(
+                        f"{path} has a line of over {LONGEST_LINE >> 20} MB: no LF ends it."
+                    )
                 block += rest
             yield offset, block
             offset += len(block)
@@ -119,7 +121,8 @@ def as_first_read(block: bytes, offset: int, tails: Sequence[Mapping[str, Any]])
 
 
 def split(block: bytes) -> pa.Array:
-    """The lines of a block that are not blank."""
+    """The lines of a block that are not blank. CR alone ends a line too."""
+    block = block.replace(b"\r", b"\n") if b"\r" in block else block
     text = block if block.isascii() else block.decode(errors="replace").encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
     offsets = np.concatenate([[0], ends, [len(text)]], dtype=np.int32)

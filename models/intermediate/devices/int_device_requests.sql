@@ -2,9 +2,15 @@
 -- and the cookieless requests need their client. The rest, most by far, are kept as counts.
 {%- set client = ['ip', 'left(user_agent, 200)', 'accept_language', 'app_install_id'] %}
 {%- set dimensions = 'period_start, request_kind, project, access_method, country_code' %}
-{%- set is_from_person = "agent_type = 'user' and sent_no_cookies is not null" %}
 {%- set needs_client = "sent_no_cookies or (request_kind = 'pageview'"
     ~ ' and coalesce(last_access < cast(period_start as date), true))' %}
+{%- set people %}
+    (
+        select *, {{ unpacked('geography', 'country_code') }} as country_code
+        from {{ ref('int_page_requests') }}
+        where agent_type = 'user' and sent_no_cookies is not null
+    ) as people
+{%- endset %}
 
 with requests as (
 
@@ -17,8 +23,8 @@ with requests as (
         case when sent_no_cookies then {{ lasting_key(client + ['host']) }} end as host_client_key,
         case when sent_no_cookies then {{ lasting_key(client) }} end as family_client_key,
         cast(1 as bigint) as request_count
-    from {{ ref('int_page_requests') }}
-    where {{ is_from_person }} and ({{ needs_client }})
+    from {{ people }}
+    where {{ needs_client }}
 
     union all
 
@@ -31,8 +37,8 @@ with requests as (
         null as host_client_key,
         null as family_client_key,
         count(*) as request_count
-    from {{ ref('int_page_requests') }}
-    where {{ is_from_person }} and not ({{ needs_client }})
+    from {{ people }}
+    where not ({{ needs_client }})
     group by {{ dimensions }}, last_access, last_access_global
 
 )

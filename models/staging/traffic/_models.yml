@@ -46,7 +46,7 @@ models:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}
       - name: line_id
-        data_type: string
+        data_type: bigint
         description: "A digest of the line, by which copies are known."
         config: {meta: {kind: personal}}
       - {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
@@ -94,15 +94,9 @@ models:
         data_type: boolean
         description: "Whether the row came with the fields below already filled."
       - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
-      - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
-      - {name: country, data_type: string, description: '{{ doc("country") }}'}
-      - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
-      - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
-      - {name: city, data_type: string, description: '{{ doc("city") }}'}
-      - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
-      - {name: os_major, data_type: string, description: '{{ doc("os_major") }}'}
-      - {name: os_minor, data_type: string, description: '{{ doc("os_minor") }}'}
-      - {name: browser_family, data_type: string, description: '{{ doc("browser_family") }}'}
-      - {name: browser_major, data_type: string, description: '{{ doc("browser_major") }}'}
-      - {name: device_family, data_type: string, description: '{{ doc("device_family") }}'}
-      - {name: app_version, data_type: string, description: '{{ doc("app_version") }}'}
+      - name: geography
+        data_type: string
+        description: "Country code, continent, country, subdivision and city, joined by U+001F."
+      - name: software
+        data_type: string
+        description: "Operating system, browser, app and device, joined by U+001F."

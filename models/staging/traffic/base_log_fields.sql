@@ -1,5 +1,5 @@
 -- One row for each log line, with the same fields whatever its format. A field that the format
--- does not log is NULL.
+-- does not log is NULL, and so is the URL of a request that cannot be for a page.
 {{ config(materialized='ephemeral') }}
 {%- set log = log_fields() %}
 {%- set absent = 'cast(null as string)' %}
@@ -18,19 +18,38 @@ fields as (
     select
         batch,
         source_id,
-        md5({{ log.identity or 'line' }}) as line_id,
+        {{ digest(log.identity or 'line') }} as line_id,
         {{ log.requested_at }} as requested_at,
         {{ log.client or absent }} as peer,
         nullif(nullif({{ log.forwarded_for or absent }}, '-'), '') as forwarded_for,
         {{ log.method }} as method,
-        nullif(nullif({{ log.host or absent }}, '-'), '') as logged_host,
-        split_part({{ log.target }}, '#', 1) as target,
         {{ log.status }} as status,
         nullif(nullif({{ log.content_type or absent }}, '-'), '') as content_type,
         {{ log.user_agent or absent }} as user_agent,
-        {{ log.accept_language or absent }} as accept_language,
-        nullif(nullif({{ log.x_analytics or absent }}, '-'), '') as logged_analytics
+        f
     from split_lines
+
+),
+
+screened as (
+
+    select
+        *,
+        coalesce({{ site_rules().is_candidate }}, false) as is_candidate
+    from fields
+
+),
+
+candidates as (
+
+    select
+        *,
+        case when is_candidate then nullif(nullif({{ log.host or absent }}, '-'), '') end
+            as logged_host,
+        case when is_candidate then split_part({{ log.target }}, '#', 1) end as target,
+        case when is_candidate then nullif(nullif({{ log.x_analytics or absent }}, '-'), '') end
+            as logged_analytics
+    from screened
 
 )
 
@@ -41,10 +60,11 @@ select
     requested_at,
     peer,
     forwarded_for,
-    method,
     status,
     content_type,
-    accept_language,
+    is_candidate,
+    {{ log.path or log.target }} is not null as has_target,
+    {{ log.accept_language or absent }} as accept_language,
     if(user_agent = '', '-', user_agent) as user_agent,
     case
         when contains(logged_host, ':') or logged_host like '%.'
@@ -52,9 +72,9 @@ select
         else lower(logged_host)
     end as host,
     case
-        when target like '/%' then split_part(target, '?', 1)
+        when target is null or target like '/%' then split_part(target, '?', 1)
         else {{ replace_all("split_part(target, '?', 1)", '^[a-zA-Z]+://[^/]*/?', '/') }}
     end as path,
     if(contains(target, '?'), substr(target, instr(target, '?')), '') as query,
     ';' || replace(logged_analytics, '; ', ';') as x_analytics
-from fields
+from candidates

@@ -1,7 +1,7 @@
 -- One row for each log line, judged by the site's rules. Only pageviews and redirects to them
 -- keep anything that describes the client.
 {{ config(materialized='ephemeral') }}
-{%- set rules = wikimedia_rules() if var('site') == 'wikimedia' else generic_rules() %}
+{%- set rules = site_rules() %}
 {%- set hops = var('trusted_proxies', none) %}
 {%- set private_ip = '^(10|127|192[.]168|172[.](1[6-9]|2[0-9]|3[01]))[.][0-9.]+$'
     ~ '|^(::/64|localhost)$|^f[cd][0-9a-f]{2}:' %}
@@ -28,7 +28,8 @@ judged as (
     select
         *,
         {{ canonical_ip('client') }} as ip,
-        coalesce({{ rules.request_kind }}, 'other') as request_kind
+        coalesce(case when is_candidate then {{ rules.is_page }} end, false) as is_kept,
+        status in ('200', '304') as is_served
     from clients
 
 ),
@@ -37,8 +38,9 @@ titled as (
 
     select
         *,
-        request_kind != 'other' as is_kept,
-        case when request_kind = 'pageview' then {{ rules.encoded_title }} end as encoded_title
+        case when not is_kept then 'other' when is_served then 'pageview' else 'redirect' end
+            as request_kind,
+        case when is_kept and is_served then {{ rules.encoded_title }} end as encoded_title
     from judged
 
 ),
@@ -58,7 +60,7 @@ select
     line_id,
     requested_at,
     request_kind,
-    ip is not null and path is not null as is_readable,
+    ip is not null and has_target as is_readable,
     case
         {%- if hops is not number %}
             when forwarded_for is not null or {{ matches('ip', private_ip) }} then 'undeclared'
@@ -81,8 +83,8 @@ select
     case when is_kept then accept_language end as accept_language,
     case when is_kept then {{ app_install_id(analytics_value('wmfuuid'), 'query') }} end
         as app_install_id,
-    {%- for field in ['agent_type'] + looked_up_fields() %}
-        cast(null as string) as {{ field }},
-    {%- endfor %}
+    cast(null as string) as agent_type,
+    cast(null as string) as geography,
+    cast(null as string) as software,
     false as is_refined
 from decoded

@@ -3,7 +3,7 @@
 {%- set entries = {
     'pageview_info': ['project', 'language_variant', 'page_title'],
     'x_analytics_map': ['zero', 'WMF-Last-Access', 'WMF-Last-Access-Global', 'nocookies', 'wmfuuid'],
-    'geocoded_data': ['continent', 'country', 'country_code', 'subdivision', 'city'],
+    'geocoded_data': ['continent', 'country', 'subdivision', 'city'],
     'user_agent_map': [
         'os_family', 'os_major', 'os_minor', 'browser_family', 'browser_major', 'device_family',
         'wmf_app_version',
@@ -19,6 +19,7 @@ with requests as (
                 {{ map_item(map, key) }} as {{ key | lower | replace('-', '_') | replace('wmf_', '') }},
             {%- endfor %}
         {%- endfor %}
+        nullif({{ map_item('geocoded_data', 'country_code') }}, '--') as country_code,
         {{ canonical_ip('client_ip') }} as ip,
         {{ replace_all('lower(uri_host)', '[.]?(:[0-9]+)?$', '') }} as host
     from {{ source('inputs', 'refined_requests') }}
@@ -28,7 +29,7 @@ with requests as (
 select
     batch,
     source_id,
-    md5(hostname || ' ' || sequence || ' ' || cast(ts as string) || client_ip) as line_id,
+    {{ digest("hostname || ' ' || sequence || ' ' || cast(ts as string) || client_ip") }} as line_id,
     ts as requested_at,
     case
         when is_pageview then 'pageview'
@@ -51,11 +52,7 @@ select
     accept_language,
     {{ app_install_id('wmfuuid', 'uri_query') }} as app_install_id,
     coalesce(agent_type, '-') as agent_type,
-    {%- for field in looked_up_fields() %}
-        coalesce(
-            {{ "nullif(country_code, '--')" if field == 'country_code' else field }},
-            '{{ missing_value(field) }}'
-        ) as {{ field }},
-    {%- endfor %}
+    {{ packed('geography') }} as geography,
+    {{ packed('software') }} as software,
     true as is_refined
 from requests

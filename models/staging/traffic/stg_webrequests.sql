@@ -40,6 +40,8 @@ select
     host,
     accept_language,
     app_install_id,
-    {{ (['agent_type'] + looked_up_fields()) | join(', ') }},
+    agent_type,
+    geography,
+    software,
     is_refined
 from dated

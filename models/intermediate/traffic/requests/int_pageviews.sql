@@ -5,8 +5,8 @@ with pageviews as (
 
     select
         *,
-        {{ side_key('place') }} as place_key,
-        {{ side_key('client') }} as client_key
+        {{ hash_key(side_columns('place')) }} as place_key,
+        {{ hash_key(side_columns('client')) }} as client_key
     from {{ ref('int_page_requests') }}
     where request_kind = 'pageview'
 

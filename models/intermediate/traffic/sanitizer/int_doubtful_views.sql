@@ -16,7 +16,7 @@ doubtful as (
 select
     fingerprint_key,
     {{ hash_key(['ip']) }} as ip_key,
-    {{ hex_to_int('substr(md5(page_title), 1, 15)') }} as page_key,
+    {{ digest('page_title') }} as page_key,
     count(*) as view_count
 from views
 semi join doubtful using (fingerprint_key)
