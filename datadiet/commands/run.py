@@ -1,6 +1,7 @@
 """`datadiet run`: `dbt run`, then what was published and hidden."""
 
 import argparse
+from contextlib import suppress
 from typing import Any
 
 from datadiet import summary
@@ -12,13 +13,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("logs", nargs="*", metavar="LOG", help="file, folder or glob of logs")
 
 
+def say(line: str) -> None:
+    """One write, as dbt's threads report at once. A reader that has left must not stop the run."""
+    with suppress(BrokenPipeError):
+        print(f"{line}\n", end="", flush=True)
+
+
 def show_progress(event: Any) -> None:
     if event.info.name == "JinjaLogInfo":
-        print(event.info.msg, flush=True)
+        say(event.info.msg)
     elif event.info.name == "LogModelResult" and event.data.status.endswith(" new"):
         step = event.data
-        line = f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s\n"
-        print(line, end="", flush=True)  # One write, as dbt's threads report at once.
+        say(f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s")
 
 
 def build(dbt: Dbt, *selection: str) -> None:
@@ -28,7 +34,7 @@ def build(dbt: Dbt, *selection: str) -> None:
 
 def run(dbt: Dbt) -> None:
     build(dbt)
-    print(summary.describe())
+    say(summary.describe())
 
 
 def execute(args: argparse.Namespace) -> None:

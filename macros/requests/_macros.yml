@@ -30,6 +30,9 @@ macros:
       - *pack
       - {name: field, description: Its name.}
 
+  - name: page_request_columns
+    description: "What a page request carries on from `stg_webrequests`, besides the packs."
+
   - name: site_rules
     description: "The rules that the setting `site` picks."
 

@@ -27,3 +27,12 @@
 {% macro unpacked(pack, field) -%}
     split_part({{ pack }}, chr(31), {{ packed_fields(pack).index(field) + 1 }})
 {%- endmacro %}
+
+
+{% macro page_request_columns() %}
+    {% do return([
+        'period_start', 'hour_start', 'batch', 'request_kind', 'ip', 'user_agent', 'page_title',
+        'project', 'language_variant', 'access_method', 'zero_carrier', 'last_access',
+        'last_access_global', 'sent_no_cookies', 'host', 'accept_language', 'app_install_id',
+    ]) %}
+{% endmacro %}

@@ -39,6 +39,51 @@ models:
       - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
       - {name: city, data_type: string, description: '{{ doc("city") }}'}
 
+  - name: int_described_requests
+    description: >
+      One row for each pageview or redirect of a log, located and with its user agent parsed. It is
+      stored because each release reads it many times.
+    config:
+      meta: {storage: follow, follows: stg_webrequests}
+    columns:
+      - *period_start
+      - {name: hour_start, data_type: timestamp, description: "The clock hour, in UTC."}
+      - *batch
+      - {name: request_kind, data_type: string, description: "`pageview` or `redirect`."}
+      - *ip
+      - name: user_agent
+        data_type: string
+        description: "The user agent as logged."
+        config: {meta: {kind: personal}}
+      - {name: page_title, data_type: string, description: '{{ doc("page_title") }}'}
+      - {name: project, data_type: string, description: '{{ doc("project") }}'}
+      - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
+      - {name: access_method, data_type: string, description: '{{ doc("access_method") }}'}
+      - {name: zero_carrier, data_type: string, description: '{{ doc("zero_carrier") }}'}
+      - {name: last_access, data_type: date, description: "The date in the host's last-access cookie."}
+      - name: last_access_global
+        data_type: date
+        description: "The date in the family's last-access cookie."
+      - name: sent_no_cookies
+        data_type: boolean
+        description: "Whether the request had no cookie at all; NULL where the log does not say."
+      - {name: host, data_type: string, description: "The host asked for, in lower case and without its port."}
+      - name: accept_language
+        data_type: string
+        description: "The Accept-Language header."
+        config: {meta: {kind: personal}}
+      - name: app_install_id
+        data_type: string
+        description: "The id of an app install."
+        config: {meta: {kind: personal}}
+      - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
+      - name: geography
+        data_type: string
+        description: "Country code, continent, country, subdivision and city, joined by U+001F."
+      - name: software
+        data_type: string
+        description: "Operating system, browser, app and device, joined by U+001F."
+
   - name: int_page_requests
     description: >
       One row for each pageview or redirect, with the columns of `stg_webrequests` and all of its
