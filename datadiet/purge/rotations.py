@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from python_udfs.storage.home import Home
-from python_udfs.storage.inputs import PATH_SETTINGS, InputFile, Ledger, as_list, matches
+from python_udfs.storage.inputs import InputFile, Ledger, matches, patterns_of
 
 # What logrotate, cronolog and Caddy add to a name: a number or a time, a reason, a compression.
 ADDED = re.compile(
@@ -22,12 +22,11 @@ def family(name: str) -> tuple[str, ...]:
 def unread_rotations(paths: Iterable[Path], settings: Mapping[str, Any]) -> Iterator[Path]:
     """Those of `paths` that are named like an input file, beside it or in a folder below."""
     ledger = Ledger(Home())
-    patterns = [pattern for name in PATH_SETTINGS for pattern in as_list(settings.get(name))]
     inputs = {
         (path.parent.resolve(), family(path.name))
-        for pattern in patterns + ledger.content["patterns"]
+        for pattern in ledger.content["patterns"] | patterns_of(settings)
         # Just after a rotation, the file itself may be missing.
-        for path in matches(pattern) or [Path(pattern).expanduser()]
+        for path in matches(pattern) or [Path(pattern)]
         if not path.is_dir()
     }
     for path in paths:

@@ -66,13 +66,17 @@
     {%- set is_split = layout.period and layout.only_key is none %}
     {%- set is_one_file = layout.order and not is_split %}
     {%- set target = folder if layout.only_key is none else folder ~ '/period_key=' ~ layout.only_key %}
+    {%- set period_key = 'coalesce(' ~ hours_since_1970(layout.period) ~ ', -1)' %}
     copy (
         select
             * {{ 'exclude (period_start)' if layout.drops_period }}
             {%- if is_split %},
-            coalesce({{ hours_since_1970(layout.period) }}, -1) as period_key
+            {{ period_key }} as period_key
             {%- endif %}
         from {{ modules.re.sub('(__dbt__cte__[a-z_]+ as) [(]', '\\1 not materialized (', rows) }}
+        {%- if layout.only_key is not none %}
+        where {{ period_key }} = {{ layout.only_key }}
+        {%- endif %}
         {%- if is_one_file %}
         order by {{ layout.order | join(', ') }}
         {%- endif %}

@@ -136,5 +136,5 @@ class EventReader(Reader):
             path: table_name(folder.name)
             for root in as_list(self.settings["events_path"])
             for folder in sorted(Path(root).expanduser().glob("[!._]*/"))
-            for path in expand(str(folder))
+            for path in expand(str(folder), "events_path")
         }

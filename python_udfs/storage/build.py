@@ -33,8 +33,8 @@ class Layout:
     `period` is the column to make a folder for each value of, if any. A model whose own columns
     do not give the period selects `period_start` too, and `drops_period` leaves it out again.
     Lasting tables are sorted, as the order in which rows came would show who read what. Those
-    that follow a public table have no such order to lose. `only_key` names the period where there
-    is known to be just one, which spares telling the rows apart.
+    that follow a public table have no such order to lose. `only_key` names the period where the
+    job has just one, which spares telling the rows apart.
     """
 
     period: str | None

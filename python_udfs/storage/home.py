@@ -71,7 +71,9 @@ class Home:
         fresh: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "batch": 0,
+            "finished_batch": 0,
             "seen": {},
+            "reopened": {},
             "has_succeeded": False,
         }
         self.state = fresh | files.read_json(self.state_file)

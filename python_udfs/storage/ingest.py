@@ -12,7 +12,7 @@ from python_udfs.errors import DietError
 from python_udfs.readers import READERS
 from python_udfs.storage import files, periods
 from python_udfs.storage.build import PARTITION, Build, partition
-from python_udfs.storage.inputs import Ledger, as_list, list_files
+from python_udfs.storage.inputs import Ledger, list_files, patterns_of
 from python_udfs.storage.jobs import Job, Planner
 from python_udfs.storage.models import Model
 from python_udfs.storage.tables import Part
@@ -30,6 +30,7 @@ class Ingest(Build):
         self.new = [file for file in self.listed if not self.ledger.has_read(file)]
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
         self.contested: list[str] = []
+        self.reopened = set(self.home.state["reopened"].get(model.name, []))
         self.notes = notes
         self.reader = READERS[self.setting](planner.settings, self.ledger, planner.now)
         if self.new:
@@ -57,7 +58,7 @@ class Ingest(Build):
         `counts` has a row for each period and file, with a count for each of `meta.checks`.
         """
         self.refuse_bad_input(counts)
-        sealed = self.home.sealed(self.table).intersection(self.staged_periods())
+        sealed = (self.home.sealed(self.table) - self.reopened) & set(self.staged_periods())
         for period in sealed:
             files.remove(partition(self.stage, period))
         if keys := set(map(periods.key, sealed)):
@@ -116,14 +117,24 @@ class Ingest(Build):
             )
             if any(pq.read_metadata(file).num_rows for file in files.parquet_files(staged)):
                 part = Part(period, self.batch)
+                if period in self.reopened:
+                    self.drop_counts(period)
                 self.table.add(part, staged)
                 self.job.writes.append(part)
         self.record()
         self.discard()
 
+    def drop_counts(self, period: str) -> None:
+        """What was counted of the lost rows would be counted again."""
+        for model in self.planner.models.values():
+            if model.storage == "follow" and model.meta["follows"] == self.model.name:
+                table = self.planner.table(model.name)
+                for part in [part for part in table.parts if part.period == period]:
+                    table.drop(part, self.home.stage)
+
     def record(self) -> None:
         read = [file for file in self.listed if file not in self.reader.unfinished]
-        self.ledger.record(read, as_list(self.planner.settings[self.setting]), self.reader.tails)
+        self.ledger.record(read, patterns_of(self.planner.settings), self.reader.tails)
 
     def discard(self) -> None:
         files.remove(self.rewrite)

@@ -47,30 +47,39 @@ def as_list(patterns: str | Iterable[str] | None) -> list[str]:
     return [patterns] if isinstance(patterns, str) and patterns else list(patterns or [])
 
 
+def patterns_of(settings: Mapping[str, Any]) -> dict[str, str]:
+    """Each input pattern, made absolute, with the setting that gives it."""
+    return {
+        str(Path(pattern).expanduser().absolute()): name
+        for name in PATH_SETTINGS
+        for pattern in as_list(settings.get(name))
+    }
+
+
 def matches(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
     return [path] if path.exists() else [*map(Path, glob.glob(str(path), recursive=True))]  # noqa: PTH207
 
 
-def expand(pattern: str) -> set[Path]:
+def expand(pattern: str, setting: str) -> set[Path]:
     """The files of a file, folder or glob. Below a folder, names that start with `.` or `_` are
     skipped, and so are the error logs that a web server keeps beside its access logs."""
     found = set()
     for match in matches(pattern):
-        below = (p for p in match.rglob("*") if is_visible(p.relative_to(match)))
+        below = (p for p in match.rglob("*") if is_visible(p.relative_to(match), setting))
         found |= {path.resolve() for path in (match, *below) if path.is_file()}
     return found
 
 
-def is_visible(path: Path) -> bool:
+def is_visible(path: Path, setting: str) -> bool:
     is_hidden = any(name.startswith((".", "_")) for name in path.parts)
-    return not is_hidden and not ERROR_LOG.search(path.name)
+    return not is_hidden and not (setting == "webrequest_path" and ERROR_LOG.search(path.name))
 
 
 def list_files(setting: str, patterns: str | Iterable[str] | None) -> list[InputFile]:
     paths = set()
     for pattern in as_list(patterns):
-        if not (found := expand(str(mounted_path(setting, pattern)))):
+        if not (found := expand(str(mounted_path(setting, pattern)), setting)):
             raise DietError(f"{setting} matches no file: {pattern}")
         paths |= found
     return [InputFile.at(path) for path in sorted(paths)]
@@ -81,24 +90,27 @@ class Ledger:
 
     def __init__(self, home: Home) -> None:
         self.file = home.private / "_inputs.json"
-        self.content = {"files": {}, "patterns": [], "tails": []} | files.read_json(self.file)
+        self.content = {"files": {}, "patterns": {}, "tails": []} | files.read_json(self.file)
         self.versions = set(self.content["files"].values())
 
     def has_read(self, file: InputFile) -> bool:
         return file.version in self.versions
 
-    def record(self, read: Iterable[InputFile], patterns: list[str], tails: list[Any]) -> None:
+    def record(self, read: Iterable[InputFile], patterns: dict[str, str], tails: list[Any]) -> None:
         before = self.content
         known = before["files"] | {str(file.path): file.version for file in read}
         if known == before["files"]:
             return
-        used = {*before["patterns"], *(str(Path(p).expanduser().absolute()) for p in patterns)}
+        used = before["patterns"] | patterns
         self.content = {
             "files": {path: version for path, version in known.items() if Path(path).exists()},
-            "patterns": sorted(pattern for pattern in used if matches(pattern)),
+            "patterns": {pattern: setting for pattern, setting in used.items() if matches(pattern)},
             "tails": before["tails"] + tails,
         }
         files.write_json(self.file, self.content)
+
+    def forget_files(self) -> None:
+        files.write_json(self.file, self.content | {"files": {}})
 
     def forget_tails(self, last_day: str) -> None:
         """A tail is the digest of one line, so it expires like the line."""
@@ -110,6 +122,6 @@ class Ledger:
 def not_ingested(settings: Mapping[str, Any]) -> set[Path]:
     """Files under the inputs, as set now or as earlier runs had them, that no run has read."""
     ledger = Ledger(Home())
-    patterns = [pattern for name in PATH_SETTINGS for pattern in as_list(settings.get(name))]
-    paths = {path for pattern in patterns + ledger.content["patterns"] for path in expand(pattern)}
+    patterns = ledger.content["patterns"] | patterns_of(settings)
+    paths = {path for pattern, setting in patterns.items() for path in expand(pattern, setting)}
     return {path for path in paths if not ledger.has_read(InputFile.at(path))}

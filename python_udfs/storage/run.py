@@ -12,10 +12,16 @@ from python_udfs.errors import DietError
 from python_udfs.events.edit_counts import EditCounting
 from python_udfs.events.salts import Salts
 from python_udfs.events.sanitization import Sanitization
-from python_udfs.storage import files, periods, policy
+from python_udfs.storage import files, policy
 from python_udfs.storage.build import Build
 from python_udfs.storage.catalog import write_catalogs
-from python_udfs.storage.expiry import GRACE, check_retention, expire, last_expired_day
+from python_udfs.storage.expiry import (
+    GRACE,
+    check_retention,
+    expire,
+    last_expired_day,
+    reopen_unsettled,
+)
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
 from python_udfs.storage.jobs import Planner
@@ -35,6 +41,7 @@ class Run:
         self.writes = command in WRITING_COMMANDS
         self.notes: list[str] = []
         self.turns: dict[str, Any] = {}
+        self.unfinished = {model.name for model in self.stored_models()}
         self.written: dict[str, set[str]] = {}
 
     def open(self) -> None:
@@ -57,6 +64,8 @@ class Run:
         try:
             if self.writes:
                 self.home.state["has_succeeded"] |= not error_count
+                if not self.unfinished:
+                    self.home.state["finished_batch"] = self.home.state["batch"]
                 self.remember_periods()
                 write_catalogs(self.home, self.models)
                 files.remove(self.home.stage)
@@ -88,9 +97,9 @@ class Run:
         for model in self.stored_models():
             check_retention(self.home, model, retention_days)
         self.remember_periods()
-        self.reopen_lost_periods(retention_days)
         if days := expire(self.home, retention_days, self.now):
             self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
+        reopen_unsettled(self.home, self.models, last_expired_day(retention_days, self.now))
         if quarters := Salts(self.home).destroy_old(retention_days, self.now, GRACE):
             self.notes.append(f"Destroyed the salt of {', '.join(quarters)}.")
 
@@ -100,22 +109,11 @@ class Run:
                 self.home.seen(self.home.table(model.zone, model.name))
         self.home.save()
 
-    def reopen_lost_periods(self, retention_days: int) -> None:
-        """After a restore without `private/`, what was never released can be loaded again."""
-        release = self.models["int_released_views"]
-        requests = self.home.table("private", release.meta["follows"])
-        released = self.home.seen(self.home.table("private", release.name))
-        seen = self.home.seen(requests)
-        for period in self.home.sealed(requests) - released.keys():
-            if periods.is_dated(period) and period[:10] > last_expired_day(
-                retention_days, self.now
-            ):
-                del seen[period]
-
     def hold_release_period(self) -> None:
         state, wanted = self.home.state, self.planner.settings["release_period"]
         held = state.get("release_period", wanted)
-        if held != wanted and state["seen"].get("stg_webrequests"):
+        requests = (m for m in self.stored_models() if m.meta.get("input") == "webrequest_path")
+        if held != wanted and any(state["seen"].get(model.name) for model in requests):
             raise DietError(
                 f"This home holds requests by the {held}, so release_period cannot become "
                 f"{wanted}: two cuts of one day could be subtracted. Set release_period: {held} "
@@ -161,6 +159,7 @@ class Run:
         return build
 
     def finish(self, name: str) -> None:
+        self.unfinished.discard(name)
         if written := self.written.pop(name, None):
             table = self.planner.table(name)
             folders = [table.path(part) for part in table.parts if part.period in written]

@@ -53,6 +53,38 @@ def test_a_restored_home_loads_its_open_periods_again(site):
     assert site.gate() == set()
 
 
+def test_old_rows_that_expire_unreleased_are_loaded_again(site):
+    site.write(crowd(at=NOW - timedelta(days=100)))
+    site.call("datadiet", "study", str(site.logs))
+    site.age(days=2)
+    site.run()
+    assert site.outcomes() == {"published": 72}
+    site.age(days=2)
+    site.run()
+    assert not find("198.51.100.", site.home)
+
+
+def test_old_events_behind_a_stopped_allow_list_are_loaded_again(site, events):
+    events.write("error_log/error_log.jsonl", {"dt": f"{NOW - timedelta(days=100)}", "kind": "a"})
+    events.list.write_text("error_log: {kind: kept}")
+    with pytest.raises(DietError, match="kept"):
+        site.run(**events.settings)
+    site.age(days=2)
+    events.list.write_text("error_log: {kind: keep}")
+    site.run(**events.settings)
+    assert events.rows("error_log") == [{"kind": "a"}]
+    assert site.query("select sum(event_count) from event_accounting") == [(1,)]
+
+
+def test_unlisted_events_stay_expired(site, events):
+    events.write("t/1.jsonl", {"dt": f"{NOW - timedelta(days=100)}", "kind": "PLANTED"})
+    events.run("other: {kind: keep}")
+    assert find("PLANTED", site.home)
+    site.age(days=2)
+    events.run()
+    assert not find("PLANTED", site.home)
+
+
 def test_a_misspelt_retention_expires_nothing(site):
     site.write(crowd(at=NOW - timedelta(days=200)))
     site.run(retention_days=400)

@@ -104,6 +104,13 @@ def test_what_real_logs_bring(site):
     assert site.gate() == set()
 
 
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_other_line_ends(site, line_end):
+    site.write([one.replace("\n", line_end) for one in crowd()])
+    site.run()
+    assert site.outcomes() == {"published": 72}
+
+
 def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
     chains = ["11.0.0.1, 10.0.0.7", "9.9.9.9,11.0.0.2,10.0.0.7", "11.0.0.3", "-"]
     site.write([line("11.0.0.4")[:-1] + f' "{chain}"\n' for chain in chains])

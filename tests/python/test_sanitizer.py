@@ -1,4 +1,5 @@
 import random
+import shutil
 from collections import Counter
 from datetime import timedelta
 
@@ -162,12 +163,16 @@ def test_a_title_shows_only_when_enough_people_saw_it_or_it_is_public(site):
     assert site.gate() == {"titles_have_min_page_ips"}
 
 
-def test_published_files_do_not_show_the_order_of_requests(site):
-    lines = crowd(pages=200)
-    random.Random(1).shuffle(lines)
-    site.write(lines)
-    site.run()
-    [file] = site.home.glob("public/pageviews_sanitized/*/*.parquet")
-    titles = pq.read_table(file)["page_title"].to_pylist()
-    assert len(titles) == 200
-    assert titles == sorted(titles)
+@pytest.mark.parametrize("days", [1, 2])
+def test_published_files_do_not_show_the_order_of_requests(site, days):
+    lines = [one for n in range(days) for one in crowd(pages=200, at=DAY + timedelta(days=n))]
+    orders = []
+    for seed in (1, 2):
+        random.Random(seed).shuffle(lines)
+        site.write(lines)
+        site.run()
+        files = sorted(site.home.glob("public/pageviews_sanitized/*/*.parquet"))
+        orders.append([title for file in files for title in pq.read_table(file)["page_title"]])
+        shutil.rmtree(site.home)
+    assert len(orders[0]) == 200 * days
+    assert orders[0] == orders[1]

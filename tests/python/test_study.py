@@ -174,4 +174,4 @@ def test_samples_reach_the_terminal_and_nothing_else(site):
     assert "bucket_count" in site.call("dbt", "show", "--select", "study_by_ips")
     assert find("study_pages_together", site.folder / "dbt")
     holders = {file.relative_to(site.folder).parts[:3] for file in find("ada-diag", site.folder)}
-    assert holders == {("logs", "access.log"), ("home", "private", "stg_webrequests")}
+    assert {path[:2] for path in holders} == {("logs", "access.log"), ("home", "private")}

@@ -197,6 +197,7 @@ def test_a_month_that_lost_days_to_expiry_is_not_published(site):
     site.write(returning(30, at=first) + returning(30, "192.0.2", at=first + timedelta(days=20)))
     site.call("dbt", "run", "--select=+int_device_requests", webrequest_path=site.logs, **COOKIES)
     site.age(days=2)
+    (site.logs / "access.log").unlink()
     site.run(**COOKIES, retention_days=(DAY - first).days)
     assert counts(site) == {"example.org": (30, 0)}
     assert counts(site, "unique_devices_monthly") == {}

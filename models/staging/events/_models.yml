@@ -7,6 +7,7 @@ models:
       meta:
         storage: ingest
         input: events_path
+        settled_by: events_sanitized
         checks:
           unreadable:
             where: period_start is null

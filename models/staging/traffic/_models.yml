@@ -19,6 +19,7 @@ models:
       meta:
         storage: ingest
         input: webrequest_path
+        settled_by: int_released_views
         checks:
           proxied:
             where: proxy_sign = 'undeclared'

@@ -7,6 +7,7 @@ models:
       meta:
         storage: ingest
         input: device_visits_path
+        settled_by: app_quality_daily
         checks:
           unreadable:
             where: visited_at is null
