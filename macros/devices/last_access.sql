@@ -60,14 +60,15 @@
     ),
 
     cookieless as (
-        select {{ ([start ~ ' as period_start'] + group_by) | join(', ') }}
+        select {{ datadiet.small_side('unlogged') }}
+            {{ ([start ~ ' as period_start'] + group_by) | join(', ') }}
         from {{ all_requests }}
         {{ if_logged }} and {{ sent_no_cookies }}
         group by {{ ([start] + group_by + client) | unique | join(', ') }}
         having sum(times_seen) = 1
     )
 
-    select
+    select {{ datadiet.small_side('unlogged') }}
         {{ ([start ~ ' as period_start'] + group_by) | join(', ') }},
         cast({{ weight }} as bigint) as uniques_underestimate,
         cast(0 as bigint) as uniques_offset

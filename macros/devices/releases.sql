@@ -22,14 +22,14 @@
     ),
 
     large_pools as (
-        select {{ row }}, 'Redacted' as pooled_code
+        select {{ small_side('large_countries') }} {{ row }}, 'Redacted' as pooled_code
         from devices
         anti join large_countries using ({{ row }}, country_code)
         group by {{ row }}
         having {{ meets_floors }}
     )
 
-    select
+    select {{ small_side('large_countries, large_pools') }}
         {{ row }},
         coalesce(shown_code, pooled_code) as country_code,
         {{ release_number(release_model) }} as release,

@@ -68,6 +68,11 @@ macros:
     arguments:
       - {name: position, description: A SQL expression from 0 to 62.}
 
+  - name: small_side
+    description: "Stands after `select`, and marks relations with a few rows for each period or project."
+    arguments:
+      - {name: names, description: "Their aliases, split by commas."}
+
   - name: write_parquet
     description: The statement that stages rows as Parquet.
     arguments:

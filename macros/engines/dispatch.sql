@@ -57,6 +57,11 @@
     {%- do return(adapter.dispatch('one_bit', 'datadiet')(position)) -%}
 {% endmacro %}
 
+{#- Spark would otherwise send all rows of a period or project to one task. DuckDB sees a comment. -#}
+{% macro small_side(names) -%}
+    /*+ broadcast({{ names }}) */
+{%- endmacro %}
+
 {% macro write_parquet(rows, folder, layout) %}
     {%- do return(adapter.dispatch('write_parquet', 'datadiet')(rows, folder | string, layout)) -%}
 {% endmacro %}

@@ -16,7 +16,7 @@
 select period
 from (
     {%- for sign, digest in sides.items() %}
-    select
+    select {{ datadiet.small_side('held') if sign == 1 and held_in }}
         {{ period }} as period,
         {%- for measure in measures %}
         cast({{ datadiet.hash_key([digest] + columns) }} as decimal(20, 0))
@@ -25,7 +25,8 @@ from (
     {%- if sign == 1 %}
     from {{ model }}
     {%- if held_in %}
-    where {{ period }} in (select distinct held.period_start from {{ held_in }} as held)
+    semi join (select distinct period_start as held_start from {{ held_in }}) as held
+        on {{ period }} = held.held_start
     {%- endif %}
     union all
     {%- endif %}
