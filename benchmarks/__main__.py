@@ -7,6 +7,7 @@ from pathlib import Path
 AREAS = (
     "sanitizer",
     "logs",
+    "small_inputs",
     "scheduling",
     "events",
     "device_quality",

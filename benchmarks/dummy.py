@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from benchmarks.harness import BIN, Result, timed
+from benchmarks.harness import BIN, Result, fresh, timed, timed_run
 
 ROWS = 200_000
 
@@ -17,7 +17,11 @@ def measure(work: Path) -> list[Result]:
     keep = ["--keep", "Start Date", "End Date"]
     ours = timed(BIN / "datadiet", "dummy", source, work / "dummy.xlsx", *keep)
     peer = timed(sys.executable, "-m", "benchmarks.dummy", source, work / "pandas.xlsx")
-    return [Result(f"Dummy data, {ROWS:,} rows of 10 columns", ours, "pandas and openpyxl", peer)]
+    settings = {"dummy_workbook": str(source), "dummy_keep": keep[1:]}
+    return [
+        Result(f"Dummy data, {ROWS:,} rows of 10 columns", ours, "pandas and openpyxl", peer),
+        Result("The same as a model, `dbt`", timed_run("dbt", settings, fresh(work / "home"))),
+    ]
 
 
 def with_pandas(source: str, destination: str) -> None:

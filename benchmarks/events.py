@@ -1,6 +1,6 @@
 """`datadiet run` on nested JSON events, with two hashed fields and all three generalizers."""
 
-import json
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import duckdb
 from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 
-from benchmarks.harness import BIN, Result, fresh, timed
+from benchmarks.harness import PROGRAMS, Result, fresh, timed_run
 from datadiet.demo.events import AGENTS
 from python_udfs.sql import literal
 
@@ -74,13 +74,12 @@ def write_events(folder: Path, events: int) -> dict[str, str]:
     }
 
 
-def measure(work: Path, events: int = EVENTS) -> list[Result]:
+def measure(work: Path, events: int = EVENTS) -> Iterator[Result]:
     settings = write_events(fresh(work / "events"), events)
-    home = fresh(work / "events-home")
-    cost = timed(BIN / "datadiet", "run", "--vars", json.dumps(settings), home=home)
-    gate = timed(BIN / "datadiet", "test", home=home)
-    work_done = f"{events:,} nested JSON events: store, sanitize (two hashes), count edits"
-    return [
-        Result(work_done, cost, note=f"{events / cost.seconds:,.0f} events a second"),
-        Result("The gate on those events", gate),
-    ]
+    home = work / "events-home"
+    for program in PROGRAMS:
+        cost = timed_run(program, settings, fresh(home))
+        name = f"{events:,} nested JSON events with two hashed fields, `{program}`"
+        yield Result(name, cost, note=f"{events / cost.seconds:,.0f} events a second")
+        gate = timed_run(program, settings, home, "test")
+        yield Result(f"The gate on those events, `{program}`", gate)

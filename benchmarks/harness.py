@@ -1,15 +1,19 @@
 """Time a whole process, and say how it compares."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 BIN = Path(sys.executable).parent
 PROJECT = Path(__file__).parent.parent
+PROGRAMS = ("datadiet", "dbt")
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,14 @@ def timed(*command: str | Path, home: Path | None = None, **environment: str) ->
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 2**20)
+
+
+def timed_run(program: str, settings: Mapping[str, Any], home: Path, verb: str = "run") -> Cost:
+    """`datadiet` or `dbt`. dbt parses anew when its vars change, and a scheduler's do not."""
+    variables = ("--vars", json.dumps(settings))
+    if program == "dbt" and verb == "run":
+        timed(BIN / "dbt", "parse", *variables)
+    return timed(BIN / program, verb, *variables, home=home)
 
 
 def fresh(home: Path) -> Path:

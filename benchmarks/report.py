@@ -5,6 +5,7 @@ from pathlib import Path
 
 import duckdb
 
+from benchmarks import sanitizer
 from benchmarks.harness import BIN, Result, fresh, timed
 from benchmarks.yardstick import reference
 
@@ -25,7 +26,7 @@ def plain_study(hour: str) -> None:
 
 
 def measure(work: Path) -> list[Result]:
-    hour, home = work / f"hour-{VIEWS}.parquet", fresh(work / "report-home")
+    hour, home = sanitizer.hour(work, VIEWS), fresh(work / "report-home")
     timed(BIN / "datadiet", "run", hour, *SETTINGS, home=home)
     study = timed(BIN / "datadiet", "study", *SETTINGS, home=home)
     peer = timed(sys.executable, "-m", "benchmarks.report", hour)
