@@ -61,7 +61,7 @@
     (cast(1 as bigint) << ({{ position }}))
 {%- endmacro %}
 
-{#- A query uses an ephemeral model once for each mention. Keeping its rows would cost far more. -#}
+{#- Ephemeral models are marked `not materialized`: reading them twice costs less than keeping them. -#}
 {% macro duckdb__write_parquet(rows, folder, layout) -%}
     {%- set is_split = layout.period and layout.only_key is none %}
     {%- set is_one_file = layout.order and not is_split %}

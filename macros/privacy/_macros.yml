@@ -9,3 +9,10 @@ macros:
     description: A query with a row for each offence that a check in Python finds.
     arguments:
       - {name: method, description: The bridge's method that lists them.}
+
+  - name: weighted
+    description: Each measure times a digest of its row, under the measure's name.
+    arguments:
+      - {name: measures, description: Column names.}
+      - {name: sign, description: 1 or -1.}
+      - {name: columns, description: SQL expressions to digest.}

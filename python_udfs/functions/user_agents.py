@@ -38,8 +38,9 @@ def parse(user_agent: str) -> tuple[str, ...]:
         found = parser()(user_agent).with_defaults()
         os, browser = found.os, found.user_agent
         values = [os.family, os.major, os.minor, browser.family, browser.major, found.device.family]
-    # A client may call itself anything, also the word that marks a hidden value.
-    return tuple("Other" if v == "Redacted" else v or "-" for v in [*values, app and app[1]])
+    # A client may call itself anything, also what marks a hidden value or parts packed fields.
+    named = (value or "-" for value in [*values, app and app[1]])
+    return tuple("Other" if value == "Redacted" or "\x1f" in value else value for value in named)
 
 
 def spider_pattern(bot_words: Iterable[Mapping[str, str]]) -> str:

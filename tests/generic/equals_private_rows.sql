@@ -10,31 +10,28 @@
     lookup=none, lookup_key=[], lookup_columns=[]
 ) %}
 
-{%- set seed = datadiet.hash_key(lookup_columns + ["'gate'"]) %}
-{%- set sides = {1: seed, -1: 'lookup_digest' if lookup else seed} %}
+{%- set lookup_digest = datadiet.hash_key(lookup_columns + ["'gate'"]) %}
 
 select period
 from (
-    {%- for sign, digest in sides.items() %}
-    select {{ datadiet.small_side('held') if sign == 1 and held_in }}
+    select {{ datadiet.small_side('held') if held_in }}
         {{ period }} as period,
-        {%- for measure in measures %}
-        cast({{ datadiet.hash_key([digest] + columns) }} as decimal(20, 0))
-        * cast({{ sign }} * {{ measure }} as decimal(17, 0)) as {{ measure }}{{ ',' if not loop.last }}
-        {%- endfor %}
-    {%- if sign == 1 %}
+        {{ datadiet.weighted(measures, 1, [lookup_digest] + columns) }}
     from {{ model }}
     {%- if held_in %}
     semi join (select distinct period_start as held_start from {{ held_in }}) as held
         on {{ period }} = held.held_start
     {%- endif %}
+
     union all
-    {%- endif %}
-    {%- endfor %}
+
+    select
+        {{ period }} as period,
+        {{ datadiet.weighted(measures, -1, ['lookup_digest' if lookup else lookup_digest] + columns) }}
     from ({{ private_rows }}) as private_rows
     {%- if lookup %}
     left join (
-        select {{ lookup_key | join(', ') }}, {{ seed }} as lookup_digest from {{ lookup }}
+        select {{ lookup_key | join(', ') }}, {{ lookup_digest }} as lookup_digest from {{ lookup }}
     ) as looked_up using ({{ lookup_key | join(', ') }})
     {%- endif %}
 ) as both_sides

@@ -28,7 +28,8 @@ judged as (
     select
         *,
         {{ canonical_ip('client') }} as ip,
-        coalesce(case when is_candidate then {{ rules.is_page }} end, false) as is_kept,
+        coalesce(case when is_candidate then {{ rules.is_page }} end, false)
+            as is_kept,
         status in ('200', '304') as is_served
     from clients
 

@@ -16,7 +16,8 @@ with requests as (
         *,
         {%- for map, keys in entries.items() %}
             {%- for key in keys %}
-                {{ map_item(map, key) }} as {{ key | lower | replace('-', '_') | replace('wmf_', '') }},
+                {{ map_item(map, key) }}
+                    as {{ key | lower | replace('-', '_') | replace('wmf_', '') }},
             {%- endfor %}
         {%- endfor %}
         nullif({{ map_item('geocoded_data', 'country_code') }}, '--') as country_code,
@@ -29,7 +30,8 @@ with requests as (
 select
     batch,
     source_id,
-    {{ digest("hostname || ' ' || sequence || ' ' || cast(ts as string) || client_ip") }} as line_id,
+    {{ digest("hostname || ' ' || sequence || ' ' || cast(ts as string) || client_ip") }}
+        as line_id,
     ts as requested_at,
     case
         when is_pageview then 'pageview'
