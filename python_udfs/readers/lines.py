@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -84,6 +85,14 @@ def ranges(path: Path, stop: int) -> Iterator[tuple[int, int]]:
             start = end
 
 
+def stream_past_cache(descriptor: int, offset: int) -> None:
+    """A large log is read once, and keeping its earlier pieces in memory only costs time."""
+    if offset and sys.platform == "linux":
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_SEQUENTIAL)
+        behind = min(offset, 2 * PIECE_BYTES)
+        os.posix_fadvise(descriptor, offset - behind, behind, os.POSIX_FADV_DONTNEED)
+
+
 def blocks(piece: Piece) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, each with its offset in the file."""
     path, offset = piece.file.path, piece.start
@@ -92,6 +101,7 @@ def blocks(piece: Piece) -> Iterator[tuple[int, bytes]]:
         if os.fstat(raw.fileno()).st_ino != piece.file.inode:
             raise rotated
         raw.seek(offset)
+        stream_past_cache(raw.fileno(), offset)
         stream = gzip.GzipFile(fileobj=raw) if piece.stop is None else raw
         stop = piece.stop or 2**63
         while block := stream.read(min(BLOCK_BYTES, stop - offset)):
