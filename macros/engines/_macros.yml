@@ -43,7 +43,7 @@ macros:
       - {name: key, description: "Plain text, unquoted."}
 
   - name: hash_key
-    description: "A bigint hash of some values. It differs between engines, so nothing published depends on it."
+    description: "A bigint hash of some values. It differs between engines, so no published value depends on it."
     arguments:
       - {name: columns, description: SQL expressions.}
 

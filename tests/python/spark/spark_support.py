@@ -18,8 +18,9 @@ QUICK = (
     f"spark.executor.extraJavaOptions='{QUICK_JAVA}' "
     "spark.driver.memory=2g spark.executor.memory=1g spark.sql.shuffle.partitions=4"
 )
-# Rollups have no order, and each file of events is sorted by itself.
-UNORDERED = ("pageviews_by_", "events_sanitized")
+# Rollups have no order, each file of events is sorted by itself, and pageviews_sanitized by the
+# engine's own hash.
+UNORDERED = ("pageviews_", "events_sanitized")
 
 
 def free_port():
