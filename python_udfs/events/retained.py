@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from python_udfs.errors import DietError
 from python_udfs.events.columns import Column, Columns, flatten, leaves, nest, schema_of
 from python_udfs.events.rules import AllowList, Key, key_of
-from python_udfs.events.shapes import NUMBER, TEXT, WHOLE
+from python_udfs.events.shapes import LARGEST_EXACT, NUMBER, TEXT, WHOLE
 from python_udfs.storage import files
 from python_udfs.storage.home import Home
 from python_udfs.storage.tables import Part
@@ -91,7 +91,7 @@ class RetainedTable:
             key: replace(column, type=TEXT)
             if key in self.columns
             and (self.columns[key].type, column.type) == (WHOLE, NUMBER)
-            and any(largest_integer(file, key) > 2**53 for file in self.stored_files())
+            and any(largest_integer(file, key) > LARGEST_EXACT for file in self.stored_files())
             else column
             for key, column in columns.items()
         }

@@ -22,7 +22,7 @@ from python_udfs.events.retained import (
     saved_allowlist,
 )
 from python_udfs.events.salts import Salts, quarter_of
-from python_udfs.events.sanitize import Sanitizer
+from python_udfs.events.sanitize import Receipt, Sanitizer
 from python_udfs.storage import files, periods
 from python_udfs.storage.build import Build
 from python_udfs.storage.jobs import Job, Planner, stamp_of
@@ -136,9 +136,8 @@ class Sanitization(Build):
         actions = {
             period: Actions(file, self.database, bounds) for period, file in self.salt_files.items()
         }
-        files.remove(self.files)
         self.sanitizer = Sanitizer(self.allowlist, columns, actions, self.files)
-        written = self.engine.map_pieces(pieces, self.sanitizer.write)
+        written = [receipt.counts for receipt in self.write(pieces)]
         receipts = [
             {"period_start": periods.start(piece.part.period), "event_table": t, "event_count": n}
             for piece, counts in zip(pieces, written, strict=True)
@@ -146,6 +145,15 @@ class Sanitization(Build):
         ]
         self.count = sum(sum(counts.values()) for counts in written)
         return pa.Table.from_pylist(receipts, self.model.schema)
+
+    def write(self, pieces: list[raw.Piece]) -> list[Receipt]:
+        """No shape tells how large an integer is, so a column that rounds one is redone as text."""
+        files.remove(self.files)
+        receipts = self.engine.map_pieces(pieces, self.sanitizer.write)
+        if rounded := {column for receipt in receipts for column in receipt.rounded}:
+            self.sanitizer = self.sanitizer.with_text(rounded)
+            return self.write(pieces)
+        return receipts
 
     def commit(self) -> None:
         for table, columns in self.sanitizer.columns.items():

@@ -15,6 +15,7 @@ from python_udfs.events.rules import FIELDS, Key, Rule, key_of
 
 DEEPEST = 30
 MOST_COLUMNS = 1000
+LARGEST_EXACT = 2**53  # Doubles skip some of the integers above it.
 TEXT, WHOLE, NUMBER, NOTHING = pa.string(), pa.int64(), pa.float64(), pa.null()
 TYPES = {
     "VARCHAR": TEXT,

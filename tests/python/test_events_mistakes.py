@@ -27,6 +27,17 @@ def test_one_fraction_rounds_no_retained_id(events):
     assert [row["e"] for row in events.rows("t")] == expected
 
 
+@pytest.mark.parametrize("runs_between", [True, False])
+def test_an_id_that_comes_after_a_fraction_is_not_rounded(events, runs_between):
+    allowlist = "t: {id: keep, n: keep}"
+    events.write("t/1.jsonl", {"id": 0.5, "n": 0.5})
+    if runs_between:
+        events.run(allowlist)
+    events.write("t/2.jsonl", {"id": 2**53 + 1, "n": 1e30})
+    events.run(allowlist)
+    assert events.rows("t") == [{"id": "0.5", "n": 0.5}, {"id": str(2**53 + 1), "n": 1e30}]
+
+
 def test_misspelt_fields_and_editors_are_named(events, capsys):
     edits = [{"user": n, "event": {"action": "save"}, "edits": 3} for n in range(5)]
     events.write("wrong/1.jsonl", *edits)
