@@ -33,16 +33,20 @@ def holds_values(file: Path, columns: list[str]) -> bool:
     return any(chunk.statistics and chunk.statistics.max for chunk in chunks)
 
 
+def is_logged(home: Home, model: Model) -> bool:
+    """Whether the rows that a model with `needs_retention` follows have what it counts."""
+    held = files.parquet_files(home.table("private", model.meta["follows"]).folder)
+    return any(holds_values(file, model.meta["needs_retention"]["once_logged"]) for file in held)
+
+
 def check_retention(home: Home, model: Model, retention_days: int) -> None:
     """Refuse a retention that would take rows away before a model has counted them."""
     need = model.meta.get("needs_retention")
-    if need and retention_days < need["days"]:
-        held = files.parquet_files(home.table("private", model.meta["follows"]).folder)
-        if any(holds_values(file, need["once_logged"]) for file in held):
-            raise DietError(
-                f"retention_days must be at least {need['days']}, not {retention_days}: "
-                f"{model.name} counts from all the requests of a {model.meta['period']}."
-            )
+    if need and retention_days < need["days"] and is_logged(home, model):
+        raise DietError(
+            f"retention_days must be at least {need['days']}, not {retention_days}: "
+            f"{model.name} counts from all the requests of a {model.meta['period']}."
+        )
 
 
 def last_expired_day(retention_days: int, now: datetime) -> str:
@@ -93,5 +97,5 @@ def reopen_unsettled(home: Home, models: Mapping[str, Model], last_day: str) -> 
             or seen[period] > home.state["finished_batch"]
         ]
         if set(lost) - set(before):
-            Ledger(home).forget_files()
+            Ledger(home).update(files={})
         home.state["reopened"][model.name] = lost

@@ -22,9 +22,11 @@ FEWEST_TO_REFUSE = 3
 
 
 class Ingest(Build):
-    def __init__(self, planner: Planner, engine: Engine, model: Model, notes: list[str]) -> None:
+    def __init__(
+        self, planner: Planner, engine: Engine, model: Model, ledger: Ledger, notes: list[str]
+    ) -> None:
         super().__init__(planner, engine, model, Job())
-        self.table, self.ledger = planner.table(model.name), Ledger(self.home)
+        self.table, self.ledger = planner.table(model.name), ledger
         self.setting = model.meta["input"]
         self.listed = list_files(self.setting, planner.settings[self.setting])
         self.new = [file for file in self.listed if not self.ledger.has_read(file)]
@@ -121,6 +123,8 @@ class Ingest(Build):
                     self.drop_counts(period)
                 self.table.add(part, staged)
                 self.job.writes.append(part)
+        if settler := self.model.meta.get("settled_by"):
+            self.ledger.need(self.new, settler)
         self.record()
         self.discard()
 

@@ -3,7 +3,7 @@
 import glob
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -90,7 +90,8 @@ class Ledger:
 
     def __init__(self, home: Home) -> None:
         self.file = home.private / "_inputs.json"
-        self.content = {"files": {}, "patterns": {}, "tails": []} | files.read_json(self.file)
+        fresh: dict[str, Any] = {"files": {}, "patterns": {}, "tails": [], "needed": {}}
+        self.content = fresh | files.read_json(self.file)
         self.versions = set(self.content["files"].values())
 
     def has_read(self, file: InputFile) -> bool:
@@ -102,26 +103,36 @@ class Ledger:
         if known == before["files"]:
             return
         used = before["patterns"] | patterns
-        self.content = {
-            "files": {path: version for path, version in known.items() if Path(path).exists()},
-            "patterns": {pattern: setting for pattern, setting in used.items() if matches(pattern)},
-            "tails": before["tails"] + tails,
-        }
-        files.write_json(self.file, self.content)
+        self.update(
+            files={path: version for path, version in known.items() if Path(path).exists()},
+            patterns={pattern: setting for pattern, setting in used.items() if matches(pattern)},
+            tails=before["tails"] + tails,
+        )
 
-    def forget_files(self) -> None:
-        files.write_json(self.file, self.content | {"files": {}})
+    def is_done_with(self, file: InputFile) -> bool:
+        return self.has_read(file) and file.version not in self.content["needed"]
+
+    def need(self, read: Iterable[InputFile], settler: str) -> None:
+        """Rows that expire before `settler` has had its turn are loaded again from their files."""
+        self.update(needed=self.content["needed"] | {file.version: settler for file in read})
+
+    def settle(self, unfinished: Collection[str]) -> None:
+        needed = self.content["needed"].items()
+        self.update(needed={version: model for version, model in needed if model in unfinished})
+
+    def update(self, **changes: object) -> None:
+        if self.content | changes != self.content:
+            self.content |= changes
+            files.write_json(self.file, self.content)
 
     def forget_tails(self, last_day: str) -> None:
         """A tail is the digest of one line, so it expires like the line."""
-        kept = [tail for tail in self.content["tails"] if tail["day"] > last_day]
-        if kept != self.content["tails"]:
-            files.write_json(self.file, self.content | {"tails": kept})
+        self.update(tails=[tail for tail in self.content["tails"] if tail["day"] > last_day])
 
 
 def not_ingested(settings: Mapping[str, Any]) -> set[Path]:
-    """Files under the inputs, as set now or as earlier runs had them, that no run has read."""
+    """Files under the inputs, as set now or as earlier runs had them, that a run still needs."""
     ledger = Ledger(Home())
     patterns = ledger.content["patterns"] | patterns_of(settings)
     paths = {path for pattern, setting in patterns.items() for path in expand(pattern, setting)}
-    return {path for path in paths if not ledger.has_read(InputFile.at(path))}
+    return {path for path in paths if not ledger.is_done_with(InputFile.at(path))}

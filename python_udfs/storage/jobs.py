@@ -22,6 +22,7 @@ class Job:
     reads: Callable[[Part], bool] = lambda part: False
     reads_history: Callable[[Part], bool] = lambda part: False
     stamp: str = ""
+    given_up: list[str] = field(default_factory=list)  # Periods that can never be released.
 
 
 def stamp_of(*values: object) -> str:
@@ -73,6 +74,7 @@ class Planner:
                 and part not in covered
             ),
             stamp=stamp_of(sorted(covered), self.settings),
+            given_up=sorted(sealed.intersection(waiting) - released.keys()),
         )
 
     def closed_for_good(self, model: Model) -> set[str]:

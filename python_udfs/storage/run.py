@@ -19,11 +19,13 @@ from python_udfs.storage.expiry import (
     GRACE,
     check_retention,
     expire,
+    is_logged,
     last_expired_day,
     reopen_unsettled,
 )
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
+from python_udfs.storage.inputs import Ledger
 from python_udfs.storage.jobs import Planner
 from python_udfs.storage.models import Model
 
@@ -48,6 +50,7 @@ class Run:
         self.home.open(create=self.writes)
         if self.writes:
             self.expire()
+        self.ledger = Ledger(self.home)  # One for all inputs, which load side by side.
         self.planner = Planner(self.home, self.models, rules.check(self.given), self.now)
         if self.writes:
             if offences := policy.model_offences(self.models):
@@ -67,6 +70,7 @@ class Run:
                 if not self.unfinished:
                     self.home.state["finished_batch"] = self.home.state["batch"]
                 self.remember_periods()
+                self.ledger.settle(self.unfinished)
                 write_catalogs(self.home, self.models)
                 files.remove(self.home.stage)
         finally:
@@ -140,7 +144,7 @@ class Run:
         """The next piece of work for a model, if it has any."""
         model = self.models[name]
         if model.storage == "ingest":
-            ingest = Ingest(self.planner, self.engine, model, self.notes)
+            ingest = Ingest(self.planner, self.engine, model, self.ledger, self.notes)
             return ingest if ingest.new else None
         if model.storage in BY_EVENT_TABLE:
             turn = BY_EVENT_TABLE[model.storage](self.planner, self.engine, model, self.notes)
@@ -148,6 +152,11 @@ class Run:
             return turn if turn.job.writes else None
         check_retention(self.home, model, self.planner.settings["retention_days"])
         job = self.planner.job(model)
+        if job.given_up and "needs_retention" in model.meta and is_logged(self.home, model):
+            self.notes.append(
+                f"{name} leaves out {', '.join(period[:7] for period in job.given_up)}: some "
+                "of its days expired before it was counted."
+            )
         if not job.writes:
             return None
         build = Build(self.planner, self.engine, model, job)

@@ -145,6 +145,14 @@ def test_one_monthly_log_is_routine(logs, purge):
     assert (execute(purge)[0], names(logs)) == (0, [])
 
 
+def test_a_studied_input_stays_until_it_is_released(logs, purge):
+    put(logs / "access.log.1", aged(100))
+    subprocess.run([sys.executable, "-m", "datadiet", "study", logs], check=True)
+    assert "Kept 1 file(s): not ingested yet" in execute(purge)[1]
+    subprocess.run([sys.executable, "-m", "datadiet", "run"], check=True)
+    assert (execute(purge)[0], names(logs)) == (0, [])
+
+
 def test_an_input_stays_until_a_run_has_read_it(logs, purge):
     settings = ["--vars", f"{{webrequest_path: {logs}}}"]
     put(logs / "access.log.3", aged(103))

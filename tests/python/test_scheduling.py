@@ -14,6 +14,7 @@ from support import DAY, FIREFOX, NOW, Site, crowd, line
 
 from python_udfs.errors import DietError
 from python_udfs.storage import files, home
+from python_udfs.storage.inputs import not_ingested
 
 
 def busy_log(generator, days=4):
@@ -248,3 +249,14 @@ def test_freshness_says_when_logs_have_stopped(site):
     site.write(crowd(at=NOW), "today.log")
     site.run()
     assert "PASS" in site.call("dbt", "source", "freshness")
+
+
+def test_inputs_that_load_side_by_side_are_all_remembered(site, events):
+    site.write(crowd())
+    events.write("t/1.jsonl", {"kind": "a"})
+    events.list.write_text("t: {kind: keep}")
+    visits = site.folder / "visits.csv"
+    visits.write_text(f"device_id,app_id,visited_at\nd1,a1,{DAY}\n")
+    settings = {**events.settings, "webrequest_path": site.logs, "device_visits_path": visits}
+    site.run(**settings)
+    assert not not_ingested({name: str(path) for name, path in settings.items()})

@@ -192,7 +192,7 @@ def test_short_retention_is_refused_before_anything_expires(site):
     assert site.query("select count(*) from stg_webrequests") == [(30,)]
 
 
-def test_a_month_that_lost_days_to_expiry_is_not_published(site):
+def test_a_month_that_lost_days_to_expiry_is_not_published(site, capsys):
     first = (MONTH - timedelta(days=40)).replace(day=1)
     site.write(returning(30, at=first) + returning(30, "192.0.2", at=first + timedelta(days=20)))
     site.call("dbt", "run", "--select=+int_device_requests", webrequest_path=site.logs, **COOKIES)
@@ -201,3 +201,4 @@ def test_a_month_that_lost_days_to_expiry_is_not_published(site):
     site.run(**COOKIES, retention_days=(DAY - first).days)
     assert counts(site) == {"example.org": (30, 0)}
     assert counts(site, "unique_devices_monthly") == {}
+    assert f"leaves out {first:%Y-%m}: some of its days expired" in capsys.readouterr().out
