@@ -36,6 +36,11 @@ macros:
       - {name: list, description: A SQL expression.}
       - {name: position, description: "From 1, or from -1 for the last."}
 
+  - name: comma_joined
+    description: "A list of texts as one text, with commas between them."
+    arguments:
+      - {name: list, description: A SQL expression.}
+
   - name: map_item
     description: "One value of a map, or NULL."
     arguments:
@@ -44,6 +49,13 @@ macros:
 
   - name: hash_key
     description: "A bigint hash of some values. It differs between engines, so no published value depends on it."
+    arguments:
+      - {name: columns, description: SQL expressions.}
+
+  - name: quick_key
+    description: >
+      A cheaper `hash_key`, in which similar texts may collide. It is for other keys, and for texts
+      where a collision only costs time.
     arguments:
       - {name: columns, description: SQL expressions.}
 

@@ -24,12 +24,20 @@
     {%- do return(adapter.dispatch('list_item', 'datadiet')(list, position)) -%}
 {% endmacro %}
 
+{% macro comma_joined(list) %}
+    {%- do return(adapter.dispatch('comma_joined', 'datadiet')(list)) -%}
+{% endmacro %}
+
 {% macro map_item(map, key) %}
     {%- do return(adapter.dispatch('map_item', 'datadiet')(map, datadiet.literal(key))) -%}
 {% endmacro %}
 
 {% macro hash_key(columns) %}
     {%- do return(adapter.dispatch('hash_key', 'datadiet')(columns)) -%}
+{% endmacro %}
+
+{% macro quick_key(columns) %}
+    {%- do return(adapter.dispatch('quick_key', 'datadiet')(columns)) -%}
 {% endmacro %}
 
 {% macro digest(text) %}

@@ -22,12 +22,28 @@
     {{ list }}[{{ position }}]
 {%- endmacro %}
 
+{% macro duckdb__comma_joined(list) -%}
+    array_to_string({{ list }}, ',')
+{%- endmacro %}
+
 {#- `map[key]` copies the value, and takes nearly twice as long. -#}
 {% macro duckdb__map_item(map, key) -%}
     map_values({{ map }})[list_position(map_keys({{ map }}), {{ key }})]
 {%- endmacro %}
 
+{#-
+    DuckDB hashes a text eight bytes at a time, and of two that differ only in the last of each
+    eight, one pair in 256 collides. So a text goes in a second time, moved by four bytes.
+-#}
 {% macro duckdb__hash_key(columns) -%}
+    {%- set moved = [] %}
+    {%- for column in columns %}
+        {%- do moved.append("if(typeof(" ~ column ~ ") = 'VARCHAR', '....' || " ~ column ~ ", null)") %}
+    {%- endfor %}
+    {{- datadiet.quick_key(columns + moved) }}
+{%- endmacro %}
+
+{% macro duckdb__quick_key(columns) -%}
     cast(hash({{ columns | join(', ') }}) >> 1 as bigint)
 {%- endmacro %}
 

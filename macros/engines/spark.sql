@@ -23,6 +23,10 @@
     try_element_at({{ list }}, {{ position }})
 {%- endmacro %}
 
+{% macro spark__comma_joined(list) -%}
+    array_join({{ list }}, ',')
+{%- endmacro %}
+
 {% macro spark__map_item(map, key) -%}
     {{ map }}[{{ key }}]
 {%- endmacro %}
@@ -32,6 +36,10 @@
     shiftrightunsigned(xxhash64(
         {%- for column in columns %}{{ column }}, isnull({{ column }}){{ ', ' if not loop.last }}{% endfor -%}
     ), 1)
+{%- endmacro %}
+
+{% macro spark__quick_key(columns) -%}
+    {{ datadiet.hash_key(columns) }}
 {%- endmacro %}
 
 {% macro spark__parse_time(text, spelling) -%}

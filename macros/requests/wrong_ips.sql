@@ -5,7 +5,7 @@
 -- An IP needs as many pageviews as user agents, which spares counting the agents of nearly all.
 with busy as (
 
-    select {{ hash_key(['hour_start', 'ip']) }} as ip_hour_key
+    select {{ quick_key(['hour_start', 'ip']) }} as ip_hour_key
     from {{ requests }}
     where request_kind = 'pageview'
     group by ip_hour_key
@@ -24,7 +24,7 @@ activity as (
     from {{ requests }}
     where
         request_kind = 'pageview'
-        and {{ hash_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
+        and {{ quick_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
     group by period_start, hour_start, ip
 
 )

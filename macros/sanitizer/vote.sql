@@ -19,7 +19,7 @@
         select
             waiting.*,
             client_options.pattern,
-            {{ hash_key(['place_options.shown_key', 'client_options.shown_key']) }} as bucket_key,
+            {{ quick_key(['place_options.shown_key', 'client_options.shown_key']) }} as bucket_key,
             (place_options.cost + client_options.cost) * 1000 + client_options.pattern as preference
         from waiting
         inner join place_options on waiting.place_key = place_options.place_key

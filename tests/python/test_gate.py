@@ -114,6 +114,15 @@ def test_the_gate_holds_releases_to_the_current_thresholds(site):
     assert "buckets_have_min_ips" in site.call("datadiet", "test", min_ips=1000000, succeeds=False)
 
 
+def test_the_gate_tells_similar_titles_apart(site):
+    read, unread = "/blog/2024/01/01/post-16", "/blog/2024/01/06/post-19"
+    site.write(crowd() + [line(f"11.0.0.{n}", read) for n in range(12)])
+    site.run()
+    edit = f"select * replace (replace(page_title, '{read}', '{unread}') as page_title) from t"
+    rewrite(site, "pageviews_sanitized", edit)
+    assert {"pageviews_equal_their_private_rows", "rollups_are_sums"} <= site.gate()
+
+
 def test_the_gate_finds_edited_files(site):
     site.write(crowd())
     site.run()

@@ -176,3 +176,16 @@ def test_published_files_do_not_show_the_order_of_requests(site, days):
         shutil.rmtree(site.home)
     assert len(orders[0]) == 200 * days
     assert orders[0] == orders[1]
+
+
+def test_clients_that_differ_only_in_their_versions_stay_apart(site):
+    def edge(minor, version):
+        system = f"iPhone; CPU iPhone OS 18_{minor} like Mac OS X"
+        return f"Mozilla/5.0 ({system}) Version/17.0 EdgiOS/{version}.0.2903.68 Mobile/15E148"
+
+    agents = [edge(minor, version) for minor in range(8) for version in range(130, 140)]
+    site.write([one for n, a in enumerate(agents) for one in crowd(3, 5, f"11.0.{n}", agent=a)])
+    site.run()
+    assert site.query(
+        "select distinct os_minor, browser_major from pageviews_sanitized order by all"
+    ) == [(str(minor), str(version)) for minor in range(8) for version in range(130, 140)]

@@ -14,7 +14,7 @@ with pageviews as (
 
 select
     pageviews.*,
-    {{ hash_key(['pageviews.place_key', 'pageviews.client_key']) }} as fingerprint_key,
+    {{ quick_key(['pageviews.place_key', 'pageviews.client_key']) }} as fingerprint_key,
     wrong_ips.reason is not null as is_wrong_ip
 from pageviews
 left join {{ ref('int_wrong_ips') }} as wrong_ips using (hour_start, ip)

@@ -5,8 +5,8 @@ with views as (
     select
         place_key,
         client_key,
-        {{ hash_key(['ip']) }} as ip_key,
-        {{ hash_key(['page_title']) }} as page_key
+        {{ quick_key(['ip']) }} as ip_key,
+        {{ quick_key(['page_title']) }} as page_key
     from {{ ref('int_reader_views') }}
 
 ),
@@ -31,7 +31,7 @@ select
     place_key,
     client_key,
     view_count,
-    {{ hash_key(['place_key', 'client_key']) }} as fingerprint_key,
+    {{ quick_key(['place_key', 'client_key']) }} as fingerprint_key,
     {{ has_crowd('fewest_ips', '(view_count + lead_of_larger_half) / 2', 'view_count') }}
     and fewest_pages >= {{ var('min_pages') }} as is_surely_safe
 from bounds

@@ -13,7 +13,7 @@ select
     counts.top_ip_views,
     counts.view_count,
     counts.page_sketch,
-    {{ hash_key(['places.period_start', 'project', 'access_method', 'country', 'os_family']) }}
+    {{ quick_key(['places.period_start', 'project', 'access_method', 'country', 'os_family']) }}
         as neighbourhood_key
 from {{ ref('int_fingerprint_buckets') }} as buckets
 inner join counts using (fingerprint_key)
