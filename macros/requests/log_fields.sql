@@ -64,7 +64,7 @@
         'split': json_fields('line', structure),
         'requested_at': 'coalesce(' ~ parse_time('f.ts', 'seconds') ~ ', ' ~ parse_time('f.ts', 'iso') ~ ')',
         'client': 'coalesce(f.request.client_ip, f.request.remote_ip, f.request.remote_addr)',
-        'forwarded_for': list_item(sent ~ adapter.quote('X-Forwarded-For'), -1),
+        'forwarded_for': comma_joined(sent ~ adapter.quote('X-Forwarded-For')),
         'method': 'f.request.method',
         'host': 'f.request.host',
         'target': 'f.request.uri',

@@ -18,6 +18,11 @@ macros:
     arguments:
       - {name: build, description: The input's turn in the run.}
 
+  - name: checked_counts
+    description: "For each period and file, its rows, and those that fail each of the model's `checks`."
+    arguments:
+      - {name: rows, description: A relation.}
+
   - name: rows_not_yet_stored
     description: A subquery for the staged rows that are no copies.
     arguments:

@@ -1,27 +1,35 @@
-{#- Count the staged rows of each file, stop on bad input, and keep only rows not yet stored. -#}
+{#- Stop on bad input, and keep only rows not yet stored. -#}
 {% macro drop_copies(build) %}
-    {% set survey %}
-        select
-            coalesce({{ hours_since_1970(build.layout.period) }}, -1) as period_key,
-            source_id,
-            {%- for name, check in model.config.meta.get('checks', {}).items() %}
-            count(*) filter (where {{ check.where }}) as {{ name }},
-            {%- endfor %}
-            count(*) as row_count
-        from {{ this }}
-        group by all
-    {% endset %}
-    {% set counts = [] %}
-    {% for row in run_query(call_python('narrow', [survey], on=build)) %}
-        {% do counts.append(row.dict()) %}
-    {% endfor %}
-    {% do call_python('survey', [counts], on=build) %}
+    {% set staged = call_python('narrow', [this | string], on=build) %}
+    {% do call_python('survey', [checked_counts(staged)], on=build) %}
 
     {% if build.contested %}
         {% set rows = call_python('contested_rows', on=build) %}
         {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, model.columns | list) %}
         {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
+        {% set written = call_python('unseen_rows', on=build) %}
+        {% do call_python('survey_unseen', [checked_counts(written)], on=build) %}
     {% endif %}
+{% endmacro %}
+
+
+{% macro checked_counts(rows) %}
+    {% set survey %}
+        select
+            coalesce({{ hours_since_1970('period_start') }}, -1) as period_key,
+            source_id,
+            {%- for name, check in model.config.meta.get('checks', {}).items() %}
+            count(*) filter (where {{ check.where }}) as {{ name }},
+            {%- endfor %}
+            count(*) as row_count
+        from {{ rows }}
+        group by all
+    {% endset %}
+    {% set counts = [] %}
+    {% for row in run_query(survey) %}
+        {% do counts.append(row.dict()) %}
+    {% endfor %}
+    {% do return(counts) %}
 {% endmacro %}
 
 
@@ -33,7 +41,7 @@
 {% macro rows_not_yet_stored(staged, stored, columns) %}
     {% set values = columns | reject('in', ['batch', 'source_id', 'line_id']) | list %}
     {% set row_key %}
-        case when line_id is null then {{ hash_key(values) }} else {{ hash_key(['line_id']) }} end
+        case when line_id is null then {{ hash_key(values) }} else {{ quick_key(['line_id']) }} end
     {% endset %}
     (
         with counts as (

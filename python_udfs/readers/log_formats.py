@@ -11,13 +11,14 @@ NAMED = {"common": COMMON, "combined": COMBINED, "vhost_combined": f"$host {COMB
 JSON_FORMATS = ("caddy", "wikimedia_json")
 
 # Each field that the models read, with the nginx variables and Apache directives that log it.
+# Of several in one format, the one listed first is read.
 SPELLINGS = {
-    "client": "$remote_addr $realip_remote_addr %h %a %{c}a %{c}h",
+    "client": "$remote_addr $realip_remote_addr %a %h %{c}a %{c}h",
     "forwarded_for": "$http_x_forwarded_for %{x-forwarded-for}i",
     "forwarded_chain": "$proxy_add_x_forwarded_for",
     "real_ip": "$http_x_real_ip $http_cf_connecting_ip $http_true_client_ip"
     " %{x-real-ip}i %{cf-connecting-ip}i %{true-client-ip}i",
-    "time_local": "$time_local %t %{%d/%b/%y:%h:%m:%s_%z}t",
+    "time_local": "$time_local %t %{%d/%b/%y:%h:%m:%s_%z}t %{%d/%b/%y:%t_%z}t",
     "time_iso": "$time_iso8601 %{%y-%m-%dt%h:%m:%s%z}t %{%ft%t%z}t %{%y-%m-%d_%h:%m:%s_%z}t",
     "time_seconds": "$msec %{sec}t %{%s}t",
     "time_milliseconds": "%{msec}t",
@@ -26,7 +27,7 @@ SPELLINGS = {
     "target": "$request_uri",
     "path": "$uri $document_uri %U",
     "query": "$args $query_string %q",
-    "status": "$status %s",
+    "status": "$status %>s %s",
     "host": "$host $http_host $server_name %v %V %{host}i",
     "user_agent": "$http_user_agent %{user-agent}i",
     "accept_language": "$http_accept_language %{accept-language}i",
@@ -45,6 +46,15 @@ NEEDED = {
 VARIABLE = re.compile(r"(\$\{\w+\}|\$\w+|%[<>!\d,]*(?:\{[^}]*\})?[<>]?[a-zA-Z])")
 QUOTED = r'[^"\\]*(?:\\.[^"\\]*)*'
 ADDRESS_LIST = r"[^ ,]*(?:, ?[^ ,]+)*"
+# A name may have spaces, but no " - ": text in front of the client must not pass as the client.
+USER = "[^ ]*?(?: (?:[^ -][^ ]*?|-[^ ]+?)?)*?"
+PORT = re.compile(r"\$\w+_port|%(\{.*\})?p")
+# A list that ends in an address without a port, which `$upstream_addr` would have.
+FORWARDED_FOR = (
+    r'(?:[^"]*, ?)?(?:\d+\.\d+\.\d+\.\d+|unknown'
+    r"|\[?(?:[\da-fA-F:]*::[\da-fA-F:.]*|(?:[\da-fA-F]+:){7}[\da-fA-F]+)\]?)"
+)
+STRING = rf"""'[^']*'|"{QUOTED}\""""
 SHAPES = {
     "time_local": r"\d+/\w+/[\d:]+ [+-]\d+",
     "time_iso": r"[\d-]+[T ][\d:.]+ ?[Z\d:+-]*",
@@ -65,34 +75,48 @@ class LogFormat:
 def unwrap(text: str) -> str:
     """Accept a format pasted with its directive, quotes and name, as the server's file has it."""
     text = text.strip()
-    if apache := re.fullmatch(r'LogFormat\s+"(.*)"(?:\s+\w+)?', text, re.DOTALL):
-        text = apache[1]
-    elif nginx := re.fullmatch(
-        r"(?:log_format\s+\S+\s+(?:escape=\w+\s+)?)?('.*');?", text, re.DOTALL
+    if apache := re.fullmatch(
+        rf'(?:LogFormat\s+"(.*)|"({QUOTED}))"(?:\s+[\w.-]+)?;?', text, re.DOTALL
     ):
-        text = "".join(re.findall(r"'([^']*)'", nginx[1]))
-    return text.replace('\\"', '"').replace("\\t", "\t").replace("%%", "\0")
+        text = apache[1] or apache[2] or ""
+    elif nginx := re.fullmatch(
+        rf"(?:log_format\s+\S+\s+(?:escape=\w+\s+)?|(?='))((?:(?:{STRING})\s*)+);?", text
+    ):
+        text = "".join(string[1:-1] for string in re.findall(STRING, nginx[1]))
+    return text.replace('\\"', '"').replace("\\t", "\t").replace("%%", "\0").strip()
 
 
-def field_of(variable: str) -> str | None:
+def spelling_of(variable: str) -> str:
+    """As `SPELLINGS` has it, without the conditions that Apache allows after the `%`."""
     if variable.startswith("$"):
-        return FIELDS.get(re.sub("[{}]", "", variable).lower())
+        return re.sub("[{}]", "", variable).lower()
     name, letter = re.sub(r"^%[<>!\d,]*|[<>]", "", variable[:-1]), variable[-1]
-    return FIELDS.get(f"%{name.lower().replace(' ', '_')}{letter}")
+    return (
+        "%>s" if letter == "s" and ">" in variable else f"%{name.lower().replace(' ', '_')}{letter}"
+    )
 
 
 def shape_of(variable: str, field: str | None, before: str, after: str) -> str:
-    if before.count('"') % 2 and after.startswith('"') and field != "status":
+    is_quoted = before.count('"') % 2
+    if is_quoted and after.startswith('"') and field != "status":
         return QUOTED
     if field in SHAPES:
         return SHAPES[field]
+    if PORT.fullmatch(variable):
+        return r"[\d-]*"
+    if field == "client" and after.startswith(":"):
+        return r"[\w.:\[\]-]*"
+    if variable in ("$remote_user", "%u"):
+        return USER if after else ".*"
     if variable in ("$ident", "%l"):
-        return "[^ .:]*"  # Not an address: a log with the host in front must not pass as ours.
+        return "[^ .:]+"  # Not an address: a log with the host in front must not pass as ours.
     if field == "host" and not after:
         return '[^ /"?]*'
     if field == "path" and not after:
-        return '[^ ?"]*'
-    if variable in ("$remote_user", "%u") or field in ("request", "user_agent", "content_type"):
+        return '[^?"]*' if is_quoted else '[^ ?"]*'
+    if variable == "$is_args":
+        return "[?]?"
+    if field in ("request", "user_agent", "content_type"):
         return ".*?" if after else ".*"
     if variable.startswith("$upstream_"):
         return "[^ ]*?(?:(?:,| :) [^ ]+?)*"
@@ -101,23 +125,26 @@ def shape_of(variable: str, field: str | None, before: str, after: str) -> str:
 
 def compile_format(name: str) -> LogFormat:
     tokens = VARIABLE.split(re.sub(r"%t\b", "[%t]", unwrap(NAMED.get(name, name))))
-    texts, variables = [t.replace("\0", "%") for t in tokens[::2]], tokens[1::2]
+    texts, variables = (
+        [t.replace("\0", "%") for t in tokens[::2]],
+        [*map(spelling_of, tokens[1::2])],
+    )
+    best = {FIELDS[spelling]: spelling for spelling in reversed(FIELDS) if spelling in variables}
     pattern, fields = "^" + re.escape(texts[0]), []
     is_open_ended = False
     for index, variable in enumerate(variables):
-        field, after = field_of(variable), texts[index + 1]
+        field, after = FIELDS.get(variable), texts[index + 1]
         shape = shape_of(variable, field, "".join(texts[: index + 1]), after)
         is_open_ended |= shape == ".*?" and field is not None
-        if field and field not in fields:
+        if field and best[field] == variable and field not in fields:
             fields.append(field)
             pattern += f"({shape}){re.escape(after)}"
         else:
             pattern += f"(?:{shape}){re.escape(after)}"
     if name in NAMED:
         # Of extra trailing fields, a list of addresses is X-Forwarded-For, as nginx ships it.
-        address = r"(?:\d+\.\d+\.\d+\.\d+|\[?[\da-fA-F]*:[\da-fA-F]*:|unknown\b)"
         # A `common` line ends here, so that a combined one is not read as having no agent.
-        last = r'(?: [^"]*)?$' if name == "common" else f'(?:(?: .*?)?? "({address}[^"]*)")?'
+        last = r'(?: [^"]*)?$' if name == "common" else f'(?:(?: .*?)?? "({FORWARDED_FOR})")?'
         pattern += last
         fields += [] if name == "common" else ["forwarded_for"]
     # Where a field has spaces and no quotes, only the line's end shows where it stops.

@@ -1,9 +1,8 @@
 """An input's turn in a run: read the files that are new or changed, and store each row once."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import pyarrow.parquet as pq
 
@@ -12,13 +11,11 @@ from python_udfs.errors import DietError
 from python_udfs.readers import READERS
 from python_udfs.storage import files, periods
 from python_udfs.storage.build import PARTITION, Build, partition
+from python_udfs.storage.checks import Checks, Counts
 from python_udfs.storage.inputs import Ledger, list_files, patterns_of
 from python_udfs.storage.jobs import Job, Planner
 from python_udfs.storage.models import Model
 from python_udfs.storage.tables import Part
-
-# Fewer unreadable rows than this are an accident of rotation, not the sign of a wrong format.
-FEWEST_TO_REFUSE = 3
 
 
 class Ingest(Build):
@@ -33,7 +30,7 @@ class Ingest(Build):
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
         self.contested: list[str] = []
         self.reopened = set(self.home.state["reopened"].get(model.name, []))
-        self.notes = notes
+        self.notes, self.checks = notes, Checks(model, planner.settings, self.new)
         self.reader = READERS[self.setting](planner.settings, self.ledger, planner.now)
         if self.new:
             self.home.state["batch"] += 1
@@ -54,12 +51,10 @@ class Ingest(Build):
         keys = (int(folder.name.split("=")[1]) for folder in self.stage.glob(f"{PARTITION}=*"))
         return [periods.from_key(key, self.planner.now) for key in sorted(keys)]
 
-    def survey(self, counts: Sequence[Mapping[str, Any]]) -> None:
-        """Refuse input that looks wrong, and find the periods where rows may be copies.
-
-        `counts` has a row for each period and file, with a count for each of `meta.checks`.
-        """
-        self.refuse_bad_input(counts)
+    def survey(self, counts: Counts) -> None:
+        """Refuse input that looks wrong, and find the periods where rows may be copies."""
+        self.stop_at(self.checks.refusals(counts, is_first_load=not self.table.parts))
+        self.notes += self.checks.remarks(counts, retry=self.reader.unfinished)
         sealed = (self.home.sealed(self.table) - self.reopened) & set(self.staged_periods())
         for period in sealed:
             files.remove(partition(self.stage, period))
@@ -78,29 +73,14 @@ class Ingest(Build):
             or stored & {periods.key(period), periods.UNDATED_KEY}
         ]
 
-    def refuse_bad_input(self, counts: Sequence[Mapping[str, Any]]) -> None:
-        by_file: dict[int, Counter[str]] = defaultdict(Counter)
-        for row in counts:
-            by_file[int(row["source_id"])].update({name: int(n) for name, n in row.items()})
-        for name, check in self.model.meta.get("checks", {}).items():
-            total = sum(by_file.values(), Counter[str]())
-            is_alone = total[name] == total["row_count"] and not self.table.parts
-            for source_id, found in sorted(by_file.items(), key=lambda item: -item[1][name]):
-                judged = found if check["per"] == "file" else total
-                is_most = (
-                    2 * judged[name] > judged["row_count"] and judged[name] >= FEWEST_TO_REFUSE
-                )
-                figures = f"{found[name]:,} of {found['row_count']:,}"
-                problem = check["problem"].format_map({**self.planner.settings, "rows": figures})
-                if check["per"] == "never":
-                    if found[name] == found["row_count"]:
-                        self.reader.unfinished.add(self.new[source_id])
-                        problem += " Each run will try this file again."
-                elif is_alone or (is_most and check["per"] != "first_load"):
-                    self.discard()
-                    raise DietError(f"{self.new[source_id].path}: {problem}")
-                if found[name] and "if_few" in check:
-                    self.notes.append(f"{self.new[source_id].path}: {problem} {check['if_few']}")
+    def survey_unseen(self, counts: Counts) -> None:
+        """In a file that has grown, the old rows would outvote what has changed since."""
+        self.stop_at(self.checks.refusals(counts, is_first_load=False, kinds=["period"]))
+
+    def stop_at(self, refusals: Iterable[str]) -> None:
+        for problem in refusals:
+            self.discard()
+            raise DietError(problem)
 
     def contested_rows(self) -> dict[str, str]:
         """The staged rows that may be copies, and the stored rows they may be copies of."""
@@ -110,6 +90,9 @@ class Ingest(Build):
         files.remove(self.rewrite)
         self.rewrite.mkdir()
         return {"staged": self.read(staged, self.model), "stored": self.read(stored, self.model)}
+
+    def unseen_rows(self) -> str:
+        return self.read([self.rewrite], self.model)
 
     def commit(self) -> None:
         """A crash here is harmless: the files are read again, and stored rows known as copies."""

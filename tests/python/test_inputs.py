@@ -122,11 +122,31 @@ def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
     ]
 
 
+def test_a_move_behind_a_proxy_is_noticed_in_a_growing_file(site):
+    site.write(crowd())
+    site.run(release_delay_hours=700)
+    site.write(crowd() + crowd(ips=3, network="10.0.0"))
+    with pytest.raises(DietError, match=r"access.log: 18 of 18 .*trusted_proxies"):
+        site.run()
+    assert site.outcomes() == {"waiting": 72}
+
+
+def test_each_forwarding_header_in_a_caddy_log_is_a_hop(site):
+    entry = json.loads(FORMATS["caddy"]("10.0.0.1", "/"))
+    entry["request"]["headers"]["X-Forwarded-For"] = ["11.0.0.1", "104.16.0.1"]
+    site.write([json.dumps(entry) + "\n"])
+    site.run(webrequest_format="caddy", trusted_proxies=2)
+    assert site.query("select ip from stg_webrequests") == [("11.0.0.1",)]
+
+
 @pytest.mark.parametrize(
     ("content", "settings", "cause"),
     [
         (crowd(network="192.168.0"), {}, "trusted_proxies"),
         ([f"example.org {one}" for one in crowd()], {}, "access.log: 72 of 72 lines"),
+        ([f"web-1  | {one}" for one in crowd()], {}, "access.log: 72 of 72 lines"),
+        ([f"Jan 12 10:00:00 web1 nginx: {one}" for one in crowd()], {}, "72 of 72 lines"),
+        (crowd() + crowd(3, network="10.0.0", at=NOW), {}, "trusted_proxies"),
         (crowd(), {"trusted_proxies": 1}, "no request has X-Forwarded-For"),
         (crowd(), {"webrequest_format": "caddy"}, "access.log: 72 of 72 lines"),
         (crowd(), {"webrequest_format": "wikimedia_parquet"}, "access.log is not a Parquet file"),
@@ -140,7 +160,7 @@ def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
         (crowd(), {"public_pages": "(?=a)"}, "public_pages must be a regular expression"),
         (crowd(), {"geoip_database": __file__}, "not a MaxMind-format file"),
     ],
-    ids=range(14),
+    ids=range(17),
 )
 def test_bad_input_stops_the_run_with_its_cause(site, content, settings, cause):
     site.write(content)

@@ -23,7 +23,7 @@ models:
         checks:
           proxied:
             where: proxy_sign = 'undeclared'
-            per: run
+            per: period
             problem: >-
               {rows} requests carry X-Forwarded-For or come from a private address, so the logged
               address may be a proxy's. Set trusted_proxies to the number of proxies, or 0 for none.
@@ -32,7 +32,7 @@ models:
             per: first_load
             problem: >-
               trusted_proxies is {trusted_proxies}, but no request has X-Forwarded-For.
-              Log that header, or set trusted_proxies to 0.
+              Log that header, name it in a format string, or set trusted_proxies to 0.
           unreadable:
             where: period_start is null
             per: file
