@@ -48,23 +48,43 @@
 
     -- Where cookies are sent all day and ours is never among them, it is not set or not logged.
     -- Every request would then look like a new device.
-    with unlogged as (
+    with days as (
         select
             {%- for column in site %}
             {{ column }} as site_{{ loop.index }},
             {%- endfor %}
-            {{ day }} as unlogged_day
+            {{ day }} as unlogged_day,
+            count({{ last_access }}) as with_ours,
+            count(case when not {{ sent_no_cookies }} then 1 end) as with_any
         from {{ all_requests }}
         group by {{ (site + [day]) | join(', ') }}
-        having count({{ last_access }}) = 0 and min(case when {{ sent_no_cookies }} then 1 when not {{ sent_no_cookies }} then 0 end) = 0
     ),
 
+    -- If that holds for a whole period, its days without any cookie are no fair sample of it.
+    unlogged as (
+        select * from (
+            select
+                *,
+                sum(with_ours) over whole_period = 0 and sum(with_any) over whole_period > 0 as never_set
+            from days
+            window whole_period as (
+                partition by {% for _ in site %}site_{{ loop.index }}, {% endfor -%}
+                date_trunc('{{ period }}', unlogged_day)
+            )
+        ) as judged
+        where never_set or (with_ours = 0 and with_any > 0)
+    ),
+
+    {%- set one_client = ((site or group_by) + client) | unique | list %}
     cookieless as (
         select {{ datadiet.small_side('unlogged') }}
-            {{ ([start ~ ' as period_start'] + group_by) | join(', ') }}
+            {{ start }} as period_start
+            {%- for column in group_by %},
+            {{ column if column in one_client else 'any_value(' ~ column ~ ') as ' ~ column }}
+            {%- endfor %}
         from {{ all_requests }}
         {{ if_logged }} and {{ sent_no_cookies }}
-        group by {{ ([start] + group_by + client) | unique | join(', ') }}
+        group by {{ ([start] + one_client) | join(', ') }}
         having sum(times_seen) = 1
     )
 

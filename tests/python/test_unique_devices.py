@@ -1,6 +1,7 @@
 import random
 from collections import Counter
 from datetime import timedelta
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from support import DAY, FIREFOX, crowd, line
 
+from datadiet.demo import geo
 from python_udfs.errors import DietError
 from python_udfs.readers.log_formats import COMBINED
 from python_udfs.readers.webrequests import REFINED_REQUIRED
@@ -202,3 +204,20 @@ def test_a_month_that_lost_days_to_expiry_is_not_published(site, capsys):
     assert counts(site) == {"example.org": (30, 0)}
     assert counts(site, "unique_devices_monthly") == {}
     assert f"leaves out {first:%Y-%m}: some of its days expired" in capsys.readouterr().out
+
+
+def test_a_client_is_one_whatever_country_it_is_located_in(site):
+    refusers = partial(returning, 30, "198.18.8", "nocookies=1")
+    site.write(returning(30) + refusers())
+    site.run(**COOKIES, release_delay_hours=700)
+    site.write(refusers(path="/again"), "later.log")
+    site.run(**COOKIES, geoip_database=geo.write(site.folder / "city.mmdb"))
+    assert counts(site) == {"example.org": (30, 0)}
+
+
+def test_a_month_without_the_global_cookie_has_no_family_count(site):
+    newcomers = returning(2, "192.0.2", "nocookies=1", at=MONTH + timedelta(days=1))
+    site.write(returning(30, at=MONTH) + newcomers)
+    site.run(**COOKIES)
+    assert counts(site, "unique_devices_monthly") == {"example.org": (30, 2)}
+    assert counts(site, "unique_devices_by_family_monthly", "project_family") == {}

@@ -62,8 +62,8 @@ models:
         follows: stg_webrequests
         period: day
         if_empty: >-
-          No unique devices were counted: no pageview by a person in these logs has the last-access
-          cookie field. docs/unique-devices.md shows how to set and log it.
+          No unique devices were counted: these logs lack the last-access cookie field, or no person's
+          pageview has the cookie in it. docs/unique-devices.md shows how to set and log it.
     data_tests:
       - min_distinct_per_bucket:
           name: daily_devices_have_min_ips
