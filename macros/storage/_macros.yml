@@ -28,6 +28,7 @@ macros:
     arguments:
       - {name: staged, description: The staged rows.}
       - {name: stored, description: The stored rows of the same periods.}
+      - {name: others, description: "The stored rows of other periods, if unreadable lines may be among them."}
       - {name: columns, description: The table's columns.}
 
   - name: open_home

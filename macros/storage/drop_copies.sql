@@ -3,13 +3,14 @@
     {% set staged = call_python('narrow', [this | string], on=build) %}
     {% do call_python('survey', [checked_counts(staged)], on=build) %}
 
+    {% set unseen_counts = [] %}
     {% if build.contested %}
         {% set rows = call_python('contested_rows', on=build) %}
-        {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, model.columns | list) %}
+        {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, rows.others, model.columns | list) %}
         {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
-        {% set written = call_python('unseen_rows', on=build) %}
-        {% do call_python('survey_unseen', [checked_counts(written)], on=build) %}
+        {% do unseen_counts.extend(checked_counts(call_python('unseen_rows', on=build))) %}
     {% endif %}
+    {% do call_python('judge', [unseen_counts], on=build) %}
 {% endmacro %}
 
 
@@ -19,7 +20,8 @@
             coalesce({{ hours_since_1970('period_start') }}, -1) as period_key,
             source_id,
             {%- for name, check in model.config.meta.get('checks', {}).items() %}
-            count(*) filter (where {{ check.where }}) as {{ name }},
+            count(*) filter (where {{ check.among or 'true' }} and {{ check.where }}) as {{ name }},
+            count(*) filter (where {{ check.among or 'true' }}) as {{ name }}_of,
             {%- endfor %}
             count(*) as row_count
         from {{ rows }}
@@ -38,7 +40,7 @@
     belongs in the table as often as any one file has it. It is known by the digest of its line
     or, where it was never a line, by all its values.
 -#}
-{% macro rows_not_yet_stored(staged, stored, columns) %}
+{% macro rows_not_yet_stored(staged, stored, others, columns) %}
     {% set values = columns | reject('in', ['batch', 'source_id', 'line_id']) | list %}
     {% set row_key %}
         case when line_id is null then {{ hash_key(values) }} else {{ quick_key(['line_id']) }} end
@@ -50,6 +52,12 @@
                 select {{ row_key }} as row_key, source_id from {{ staged }}
                 union all
                 select {{ row_key }} as row_key, -1 as source_id from {{ stored }}
+                {%- if others %}
+                union all
+                select {{ row_key }} as row_key, -1 as source_id from {{ others }} as others
+                semi join (select line_id from {{ staged }} where period_start is null) as undated
+                    using (line_id)
+                {%- endif %}
             ) as all_rows
             group by row_key, source_id
         ),

@@ -1,14 +1,13 @@
 """Remove what is personal and old. It needs nothing but the folders under `private/`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from python_udfs.errors import DietError
-from python_udfs.storage import files, periods
+from python_udfs.storage import files
 from python_udfs.storage.home import Home
 from python_udfs.storage.inputs import Ledger
 from python_udfs.storage.models import Model
@@ -76,26 +75,3 @@ def expire(home: Home, retention_days: int, now: datetime) -> int:
     for table, part in (entry for day in expired for entry in day):
         table.drop(part, home.stage)
     return len(expired)
-
-
-def reopen_unsettled(home: Home, models: Mapping[str, Model], last_day: str) -> None:
-    """Let a period be loaded again whose rows are gone before anything lasting was made of them.
-
-    That happens after a restore without `private/`, and to old input whose first run stopped. An
-    expired period stays sealed if a whole run has had its chance, or it would never stay away.
-    """
-    for model in (model for model in models.values() if "settled_by" in model.meta):
-        rows, settler = home.table(model.zone, model.name), models[model.meta["settled_by"]]
-        made, seen = home.table(settler.zone, settler.name), home.seen(rows)
-        settled = home.seen(made) if settler.zone == "private" else made.latest()
-        before = home.state["reopened"].get(model.name, [])
-        lost = [
-            period
-            for period in sorted(filter(periods.is_dated, home.sealed(rows) - settled.keys()))
-            if period in before
-            or period[:10] > last_day
-            or seen[period] > home.state["finished_batch"]
-        ]
-        if set(lost) - set(before):
-            Ledger(home).update(files={})
-        home.state["reopened"][model.name] = lost

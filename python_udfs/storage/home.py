@@ -72,6 +72,7 @@ class Home:
             "format_version": FORMAT_VERSION,
             "batch": 0,
             "finished_batch": 0,
+            "first_open_day": "",  # Like the batch, as of the last whole run.
             "seen": {},
             "reopened": {},
             "has_succeeded": False,

@@ -1,7 +1,6 @@
 """An input's turn in a run: read the files that are new or changed, and store each row once."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -30,7 +29,7 @@ class Ingest(Build):
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
         self.contested: list[str] = []
         self.reopened = set(self.home.state["reopened"].get(model.name, []))
-        self.notes, self.checks = notes, Checks(model, planner.settings, self.new)
+        self.notes = notes
         self.reader = READERS[self.setting](planner.settings, self.ledger, planner.now)
         if self.new:
             self.home.state["batch"] += 1
@@ -52,9 +51,8 @@ class Ingest(Build):
         return [periods.from_key(key, self.planner.now) for key in sorted(keys)]
 
     def survey(self, counts: Counts) -> None:
-        """Refuse input that looks wrong, and find the periods where rows may be copies."""
-        self.stop_at(self.checks.refusals(counts, is_first_load=not self.table.parts))
-        self.notes += self.checks.remarks(counts, retry=self.reader.unfinished)
+        """Drop the rows of sealed periods, and find the periods where rows may be copies."""
+        self.checks = Checks(self.model, self.planner.settings, self.new, counts)
         sealed = (self.home.sealed(self.table) - self.reopened) & set(self.staged_periods())
         for period in sealed:
             files.remove(partition(self.stage, period))
@@ -65,6 +63,10 @@ class Ingest(Build):
             )
         sources = Counter(int(row[PARTITION]) for row in counts)
         stored = {periods.key(period) for period in self.table.latest()}
+        # Lines that do not fit today's format may have been stored under an earlier one.
+        self.may_be_reformatted = bool(stored) and self.checks.doubts_a_file()
+        if self.may_be_reformatted:
+            sources[periods.UNDATED_KEY] += 1
         self.contested = [
             period
             for period in self.staged_periods()
@@ -73,14 +75,14 @@ class Ingest(Build):
             or stored & {periods.key(period), periods.UNDATED_KEY}
         ]
 
-    def survey_unseen(self, counts: Counts) -> None:
-        """In a file that has grown, the old rows would outvote what has changed since."""
-        self.stop_at(self.checks.refusals(counts, is_first_load=False, kinds=["period"]))
-
-    def stop_at(self, refusals: Iterable[str]) -> None:
-        for problem in refusals:
+    def judge(self, unseen: Counts) -> None:
+        """Refuse input that looks wrong. `unseen` counts what is left of the contested periods."""
+        contested = set(map(periods.key, self.contested))
+        new = [row for row in self.checks.read if row[PARTITION] not in contested]
+        for problem in self.checks.refusals([*new, *unseen], is_first_load=not self.table.parts):
             self.discard()
             raise DietError(problem)
+        self.notes += self.checks.remarks(retry=self.reader.unfinished)
 
     def contested_rows(self) -> dict[str, str]:
         """The staged rows that may be copies, and the stored rows they may be copies of."""
@@ -89,7 +91,10 @@ class Ingest(Build):
         staged = [partition(self.stage, period) for period in self.contested]
         files.remove(self.rewrite)
         self.rewrite.mkdir()
-        return {"staged": self.read(staged, self.model), "stored": self.read(stored, self.model)}
+        rows = {"staged": staged, "stored": stored}
+        if self.may_be_reformatted:
+            rows["others"] = sorted(set(map(self.table.path, self.table.parts)) - set(stored))
+        return {name: self.read(folders, self.model) for name, folders in rows.items()}
 
     def unseen_rows(self) -> str:
         return self.read([self.rewrite], self.model)

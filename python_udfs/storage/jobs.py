@@ -41,6 +41,10 @@ class Planner:
     settings: Mapping[str, Any]
     now: datetime
 
+    @property
+    def closed_by(self) -> datetime:
+        return self.now - timedelta(hours=self.settings["release_delay_hours"])
+
     def table(self, name: str) -> Table:
         return self.home.table(self.models[name].zone, name)
 
@@ -54,14 +58,15 @@ class Planner:
         release proper, and later ones are supplements."""
         table, length = self.table(model.name), self.length(model)
         released, sealed = self.home.seen(table), self.closed_for_good(model)
-        closed_by = self.now - timedelta(hours=self.settings["release_delay_hours"])
         waiting = defaultdict(list)
         for part in self.table(model.meta["follows"]).parts:
             period = periods.enclosing(part.period, length)
             if periods.is_dated(part.period) and part.number > released.get(period, 0):
                 waiting[period].append(part)
         due = [
-            p for p in sorted(waiting) if p not in sealed and periods.end(p, length) <= closed_by
+            p
+            for p in sorted(waiting)
+            if p not in sealed and periods.end(p, length) <= self.closed_by
         ]
         covered = {part for period in due for part in waiting[period]}
         number, due_periods = max((part.number for part in covered), default=0), set(due)

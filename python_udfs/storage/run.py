@@ -12,7 +12,7 @@ from python_udfs.errors import DietError
 from python_udfs.events.edit_counts import EditCounting
 from python_udfs.events.salts import Salts
 from python_udfs.events.sanitization import Sanitization
-from python_udfs.storage import files, policy
+from python_udfs.storage import files, policy, recovery
 from python_udfs.storage.build import Build
 from python_udfs.storage.catalog import write_catalogs
 from python_udfs.storage.expiry import (
@@ -21,7 +21,6 @@ from python_udfs.storage.expiry import (
     expire,
     is_logged,
     last_expired_day,
-    reopen_unsettled,
 )
 from python_udfs.storage.home import Home
 from python_udfs.storage.ingest import Ingest
@@ -69,6 +68,7 @@ class Run:
                 self.home.state["has_succeeded"] |= not error_count
                 if not self.unfinished:
                     self.home.state["finished_batch"] = self.home.state["batch"]
+                    self.home.state["first_open_day"] = f"{self.planner.closed_by:%Y-%m-%d}"
                 self.remember_periods()
                 self.ledger.settle(self.unfinished)
                 write_catalogs(self.home, self.models)
@@ -103,7 +103,10 @@ class Run:
         self.remember_periods()
         if days := expire(self.home, retention_days, self.now):
             self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
-        reopen_unsettled(self.home, self.models, last_expired_day(retention_days, self.now))
+        recovery.undo_unpublished(self.home, self.models)
+        recovery.reopen_unsettled(
+            self.home, self.models, last_expired_day(retention_days, self.now)
+        )
         if quarters := Salts(self.home).destroy_old(retention_days, self.now, GRACE):
             self.notes.append(f"Destroyed the salt of {', '.join(quarters)}.")
 

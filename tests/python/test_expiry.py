@@ -1,5 +1,6 @@
 """Private rows go by themselves, and losing them releases nothing twice."""
 
+import errno
 import shutil
 from datetime import timedelta
 
@@ -7,6 +8,8 @@ import pytest
 from support import NOW, crowd, find
 
 from python_udfs.errors import DietError
+from python_udfs.storage import files
+from python_udfs.storage.inputs import not_ingested
 
 
 def test_expiry_leaves_no_ip_and_seals_the_period(site):
@@ -61,6 +64,36 @@ def test_old_rows_that_expire_unreleased_are_loaded_again(site):
     assert site.outcomes() == {"published": 72}
     site.age(days=2)
     site.run()
+    assert not find("198.51.100.", site.home)
+
+
+def test_an_old_release_that_expires_unpublished_is_made_again(site, monkeypatch):
+    def fail_for_the_mart(staged, target, move=files.move_into_place):
+        if target.parent.name == "pageviews_sanitized":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        move(staged, target)
+
+    site.write(crowd(at=NOW - timedelta(days=100)))
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "move_into_place", fail_for_the_mart)
+        with pytest.raises(DietError, match="No space"):
+            site.run()
+    assert not_ingested({}) == {site.logs / "access.log"}
+    site.age(days=2)
+    site.run()
+    assert site.query("select sum(view_count) from pageviews_sanitized") == [(72,)]
+    assert site.outcomes() == {"published": 72}
+    assert site.gate() == set()
+
+
+def test_a_period_that_expires_while_open_is_loaded_again(site):
+    site.write(crowd())
+    site.run(release_delay_hours=700)
+    site.age(days=2)
+    site.run(retention_days=2)
+    assert site.outcomes() == {"published": 72}
+    site.age(days=2)
+    site.run(retention_days=2)
     assert not find("198.51.100.", site.home)
 
 

@@ -126,9 +126,17 @@ def test_a_move_behind_a_proxy_is_noticed_in_a_growing_file(site):
     site.write(crowd())
     site.run(release_delay_hours=700)
     site.write(crowd() + crowd(ips=3, network="10.0.0"))
-    with pytest.raises(DietError, match=r"access.log: 18 of 18 .*trusted_proxies"):
+    with pytest.raises(DietError, match=r"access.log: 18 of 18 new .*trusted_proxies"):
         site.run()
     assert site.outcomes() == {"waiting": 72}
+
+
+def test_a_servers_own_probes_are_no_proxy(site):
+    site.write(crowd())
+    site.run()
+    site.write(crowd() + [line("::1", "*", at=NOW, method="OPTIONS")] * 9)
+    site.run()
+    assert site.outcomes() == {"published": 72, "not_pageview": 9}
 
 
 def test_each_forwarding_header_in_a_caddy_log_is_a_hop(site):

@@ -14,7 +14,8 @@ LINE = line("11.0.0.1").strip()
 def fields(text, logged):
     compiled = compile_format(text)
     query = f"select regexp_extract(?, ?, {compiled.fields})"
-    return duckdb.execute(query, [logged, compiled.pattern]).fetchone()[0]
+    with duckdb.connect() as db:
+        return db.execute(query, [logged, compiled.pattern]).fetchone()[0]
 
 
 @pytest.mark.parametrize(

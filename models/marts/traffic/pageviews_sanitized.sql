@@ -1,4 +1,6 @@
--- One row for each published bucket and page title.
+-- One row for each published bucket and page title. It comes after the accounting, so that no
+-- stopped run leaves published views that nothing accounts for.
+-- depends_on: {{ ref('request_accounting') }}
 with counts as (
 
     select

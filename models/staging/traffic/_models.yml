@@ -19,14 +19,21 @@ models:
       meta:
         storage: ingest
         input: webrequest_path
-        settled_by: int_released_views
+        settled_by: pageviews_sanitized
         checks:
           proxied:
             where: proxy_sign = 'undeclared'
-            per: period
+            per: load
             problem: >-
               {rows} requests carry X-Forwarded-For or come from a private address, so the logged
               address may be a proxy's. Set trusted_proxies to the number of proxies, or 0 for none.
+          newly_proxied:
+            where: proxy_sign = 'undeclared'
+            among: request_kind = 'pageview'
+            per: period
+            problem: >-
+              {rows} new pageviews of one period carry X-Forwarded-For or come from a private address.
+              If a proxy is now in front, set trusted_proxies to the number of proxies, or else to 0.
           unforwarded:
             where: proxy_sign = 'unlogged'
             per: first_load
