@@ -4,6 +4,11 @@ macros:
     arguments:
       - {name: text, description: Any text.}
 
+  - name: lower_case
+    description: "A text in lower case, one character for each."
+    arguments:
+      - {name: text, description: A SQL expression.}
+
   - name: matches
     description: Whether a regular expression is found in a text.
     arguments:

@@ -4,6 +4,10 @@
     {%- do return(adapter.dispatch('literal', 'datadiet')(text | string)) -%}
 {% endmacro %}
 
+{% macro lower_case(text) %}
+    {%- do return(adapter.dispatch('lower_case', 'datadiet')(text)) -%}
+{% endmacro %}
+
 {% macro matches(text, pattern) %}
     {%- do return(adapter.dispatch('matches', 'datadiet')(text, pattern)) -%}
 {% endmacro %}

@@ -2,6 +2,10 @@
     '{{ text | replace("'", "''") }}'
 {%- endmacro %}
 
+{% macro duckdb__lower_case(text) -%}
+    lower({{ text }})
+{%- endmacro %}
+
 {% macro duckdb__matches(text, pattern) -%}
     regexp_matches({{ text }}, {{ datadiet.literal(pattern) }})
 {%- endmacro %}
@@ -114,5 +118,5 @@
 {% macro duckdb__stage_python_rows(build) -%}
 def materialize(rows, session):
     session.register("python_rows", rows)
-    session.execute({{ tojson(write_parquet('python_rows', build.stage, build.layout)) }})
+    session.execute({{ '%r' | format(write_parquet('python_rows', build.stage, build.layout)) }})
 {%- endmacro %}

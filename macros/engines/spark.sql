@@ -2,6 +2,11 @@
     '{{ text | replace('\\', '\\\\') | replace("'", "\\'") }}'
 {%- endmacro %}
 
+{#- Spark would make two characters of `İ`, and another letter of a `Σ` that ends a word. -#}
+{% macro spark__lower_case(text) -%}
+    lower(translate({{ text }}, 'İΣ', 'iσ'))
+{%- endmacro %}
+
 {% macro spark__matches(text, pattern) -%}
     regexp_like({{ text }}, {{ spark_pattern(pattern) }})
 {%- endmacro %}
@@ -53,12 +58,16 @@
                 then cast(timestamp_seconds(floor(try_cast({{ text }} as double))) as timestamp)
         end
     {%- else -%}
-        {#- Spark would also read a bare year, or a bare time as one of today. -#}
+        {#- Spark would also read a bare year, a bare time, an hour alone and an offset of one digit. -#}
+        {%- set readable = '^ *[0-9]+[-/][0-9]+[-/][0-9](?!.*([T ][0-9]+|:[0-9.]+ ?[+-][0-9])$)' -%}
+        {#- It needs dashes in the date, seconds before a zone, and a zone in capitals. -#}
         {%- set dashed = 'regexp_replace(' ~ text ~ ", '^( *[0-9]+)/([0-9]+)/', '$1-$2-')" -%}
-        case when regexp_like({{ text }}, '^ *[0-9]+[-/][0-9]+[-/][0-9]') then cast(coalesce(
+        {%- set to_the_second = 'regexp_replace(' ~ dashed ~ ", '^([^:]*:[0-9]+)(?![0-9:.])', '$1:00')" -%}
+        {%- set respelled = 'regexp_replace(' ~ to_the_second ~ ", '(?i) utc$', 'Z')" -%}
+        case when regexp_like({{ text }}, '{{ readable }}') then cast(coalesce(
             try_cast({{ text }} as timestamp_ltz),
-            try_cast({{ dashed }} as timestamp_ltz),
-            try_cast(replace({{ dashed }}, '24:00:00', '00:00:00') as timestamp_ltz) + interval 24 hours
+            try_cast({{ respelled }} as timestamp_ltz),
+            try_cast(replace({{ respelled }}, '24:00:00', '00:00:00') as timestamp_ltz) + interval 24 hours
         ) as timestamp) end
     {%- endif -%}
 {%- endmacro %}
@@ -82,7 +91,7 @@
 {%- endmacro %}
 
 {% macro spark__stage_python_rows(build) -%}
-engine.write(model(dbtObj(engine.table), engine.session), {{ tojson(build.stage | string) }}, {{ build.layout }})
+engine.write(model(dbtObj(engine.table), engine.session), {{ '%r' | format(build.stage | string) }}, {{ build.layout }})
 {%- endmacro %}
 
 {% macro spark_pattern(pattern) -%}

@@ -5,8 +5,8 @@
     {% set not_a_page = '/(feeds?|rss2?|atom)/?$|^/([.]well-known|wp-json)/|/(xmlrpc|wp-cron|admin-ajax)[.]php$' %}
 
     {% set has_page_path %}
-        (not {{ matches('lower(path)', file_suffix) }} or {{ matches('lower(path)', page_suffix) }})
-        and not {{ matches('lower(path)', not_a_page) }}
+        (not {{ matches(lower_case('path'), file_suffix) }} or {{ matches(lower_case('path'), page_suffix) }})
+        and not {{ matches(lower_case('path'), not_a_page) }}
         and not {{ matches('query', '[?&](feed=|(flav|format|output|type)=(rss|atom))') }}
     {% endset %}
 

@@ -62,7 +62,7 @@
         when {{ analytics_value('preview') }} = '1' or {{ analytics_value('debug') }} = '1' then false
         when
             {{ matches('x_analytics', ';(preview|debug|special)=[^;]') }}
-            and coalesce(lower({{ analytics_value('special') }}), '')
+            and coalesce({{ lower_case(analytics_value('special')) }}, '')
             not in ('search', 'recentchanges', 'version', 'viewobject', 'allevents')
             then false
         when {{ is_app }} then {{ analytics_value('pageview') }} = '1'

@@ -68,8 +68,8 @@ select
     if(user_agent = '', '-', user_agent) as user_agent,
     case
         when contains(logged_host, ':') or logged_host like '%.'
-            then lower({{ replace_all('logged_host', '[.]?(:[0-9]+)?$', '') }})
-        else lower(logged_host)
+            then {{ lower_case(replace_all('logged_host', '[.]?(:[0-9]+)?$', '')) }}
+        else {{ lower_case('logged_host') }}
     end as host,
     case
         when target is null or target like '/%' then split_part(target, '?', 1)

@@ -22,7 +22,7 @@ with requests as (
         {%- endfor %}
         nullif({{ map_item('geocoded_data', 'country_code') }}, '--') as country_code,
         {{ canonical_ip('client_ip') }} as ip,
-        {{ replace_all('lower(uri_host)', '[.]?(:[0-9]+)?$', '') }} as host
+        {{ replace_all(lower_case('uri_host'), '[.]?(:[0-9]+)?$', '') }} as host
     from {{ source('inputs', 'refined_requests') }}
 
 )

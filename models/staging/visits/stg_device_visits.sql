@@ -51,8 +51,8 @@ trimmed as (
     select
         batch,
         source_id,
-        lower({{ unpadded('device_id') }}) as device_id,
-        lower({{ unpadded('app_id') }}) as app_id,
+        {{ lower_case(unpadded('device_id')) }} as device_id,
+        {{ lower_case(unpadded('app_id')) }} as app_id,
         {{ unpadded('visited_at') }} as time_text
     from without_nuls
 
