@@ -14,12 +14,13 @@
 
 {#- A date alone is not read: every device would seem to live for an instant. -#}
 {% macro visit_time(text) -%}
+    {%- set number = 'try_cast(' ~ text ~ ' as double)' -%}
+    {%- set per_second -%}
+        case when {{ number }} < 1e11 then 1 when {{ number }} < 1e14 then 1e3 when {{ number }} < 1e17 then 1e6 else 1e9 end
+    {%- endset -%}
     case
         when contains({{ text }}, ':') then {{ parse_time(text, 'iso') }}
-        else {{ parse_time(
-            'try_cast(' ~ text ~ ' as double) / case length(split_part(' ~ text ~ ", '.', 1))"
-            ~ ' when 13 then 1e3 when 16 then 1e6 when 19 then 1e9 else 1 end', 'seconds'
-        ) }}
+        else {{ parse_time(number ~ ' / ' ~ per_second, 'seconds') }}
     end
 {%- endmacro %}
 
