@@ -8,8 +8,10 @@ import pyarrow.compute as pc
 
 ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\."
 NAMED_CLASS = r"\[:\^?[a-z]+:\]"
+REPEAT = r"\{(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*)?)?\}"
 TOKEN = re.compile(
-    rf"{ESCAPE}|\[\^?\]?(?:{ESCAPE}|{NAMED_CLASS}|[^\]])*\]|\(\?P?<\w+>|\(\?[a-zA-Z-]*[:)]|.",
+    rf"{ESCAPE}|{REPEAT}|\[\^?\]?(?:{ESCAPE}|{NAMED_CLASS}|[^\]])*\]"
+    r"|\(\?P?<\w+>|\(\?[a-zA-Z-]*[:)]|.",
     re.DOTALL,
 )
 CLASS_MEMBER = re.compile(rf"{ESCAPE}|{NAMED_CLASS}|.", re.DOTALL)
@@ -29,7 +31,7 @@ def java_member(member: str) -> str:
     if script := re.fullmatch(r"\\([pP])\{(\^?)(\w+)\}", member):
         letter = script[1].swapcase() if script[2] else script[1]
         return rf"\{letter}{{{'all' if script[3] == 'Any' else 'Is' + script[3]}}}"
-    return f"\\{member}" if member in "[]&" else ANYWHERE.get(member, member)
+    return f"\\{member}" if member in "[]&{" else ANYWHERE.get(member, member)
 
 
 def to_java(pattern: str) -> str:
