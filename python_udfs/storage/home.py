@@ -43,6 +43,10 @@ class Home:
 
     def open(self, create: bool) -> None:
         """Take the lock, which the system frees when a process dies, and read the state."""
+        if sign := re.search(r"[?\\]", str(self.path)):
+            raise DietError(
+                f"The home's path cannot hold `{sign[0]}`: {self.path}. Change DATADIET_HOME."
+            )
         if not create and not self.state_file.exists():
             raise DietError(f"The home {self.path} has never been run. Is DATADIET_HOME right?")
         if not self.state_file.exists() and any(self.path.glob("*/*/[0-9]*_[0-9]*")):
