@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import socket
 import sys
 from pathlib import Path
@@ -27,6 +28,7 @@ SEMANTICS = {
     "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.legacy.parquet.nanosAsLong": "true",
     "spark.sql.legacy.timeParserPolicy": "corrected",
+    "spark.sql.parser.escapedStringLiterals": "false",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.timestampType": "timestamp_ntz",
     "spark.sql.variable.substitute": "false",  # Or `${name}` in a setting would not stay text.
@@ -70,8 +72,24 @@ def one_machine_tuning() -> dict[str, str]:
     }
 
 
+def umask() -> int:
+    """It can be read only by setting it, so for that instant it is the strictest."""
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return mask
+
+
+def has_java() -> bool:
+    java_home = os.environ.get("JAVA_HOME")
+    return bool(shutil.which(f"{java_home}/bin/java" if java_home else "java"))
+
+
 def start_driver(master: str) -> SparkSession:
     """Shuffle files and event logs go with the home's other work in progress, and expire alike."""
+    if not has_java():
+        raise DietError(
+            "Spark did not start: it needs Java 17 or later. Install that, or set JAVA_HOME."
+        )
     spill = Home().spill
     (spill / "events").mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -89,6 +107,7 @@ def start_driver(master: str) -> SparkSession:
         "spark.executor.defaultJavaOptions": JAVA_OPTIONS,
         "spark.executor.memory": "4g",
         "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+        "spark.hadoop.fs.permissions.umask-mode": f"{umask():03o}",
         "spark.sql.codegen.cache.maxEntries": "2000",  # The rounds of voting share their code.
         "spark.sql.ui.retainedExecutions": "10",
         "spark.ui.enabled": "false",
