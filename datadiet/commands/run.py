@@ -27,8 +27,23 @@ def show_progress(event: Any) -> None:
         say(f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s")
 
 
+def name_damaged_input() -> None:
+    """DuckDB does not say in which Parquet file it met a damaged page."""
+    from python_udfs.bridge import BRIDGE
+    from python_udfs.engines import duckdb, parquet_inputs
+
+    if isinstance(BRIDGE.engine, duckdb.DuckDB):
+        parquet_inputs.check_readable(BRIDGE.engine.inputs)
+
+
 def build(dbt: Dbt, *selection: str) -> None:
-    if failed := failures(dbt.invoke("run", *selection, on_event=show_progress)):
+    try:
+        failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
+    except DietError as error:  # dbt hands back Ctrl-C as an error without a message.
+        raise DietError(str(error) or "Interrupted. The next run goes on from here.") from None
+    if dbt.target == "duckdb" and any(r.node.config.meta.get("input") for r in failed):
+        name_damaged_input()
+    if failed:
         raise DietError("\n".join(plain(result.message) for result in failed))
 
 

@@ -3,7 +3,6 @@
 dbt's database lives in memory, so no row is ever written to a DuckDB file.
 """
 
-import glob
 import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -20,8 +19,10 @@ from dbt.flags import get_flags
 
 from python_udfs import bridge
 from python_udfs.engine import SCHEMA, BatchFunction, Piece
+from python_udfs.engines import parquet_inputs
+from python_udfs.engines.duckdb_sql import file_list, sql_type
 from python_udfs.functions import FUNCTIONS
-from python_udfs.sql import identifier, literal, read_seed
+from python_udfs.sql import identifier, read_seed
 from python_udfs.storage.catalog import read_table
 from python_udfs.storage.home import ZONE_MODES, Home
 
@@ -40,17 +41,6 @@ SETTINGS = {
 }
 MOST_PIECES_AT_ONCE = 6
 COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
-TYPE_NAMES = {"bool": "boolean", "date32[day]": "date", "timestamp[us]": "timestamp"}
-
-
-def sql_type(data_type: pa.DataType) -> str:
-    if pa.types.is_map(data_type):
-        return f"map({sql_type(data_type.key_type)}, {sql_type(data_type.item_type)})"
-    return TYPE_NAMES.get(str(data_type), str(data_type))
-
-
-def file_list(paths: Sequence[Path]) -> str:
-    return f"[{', '.join(literal(glob.escape(str(path))) for path in paths)}]"
 
 
 @dataclass
@@ -69,6 +59,7 @@ class DuckDB:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.db = connection.cursor()
         self.numbers = itertools.count()
+        self.inputs: list[parquet_inputs.Group] = []
 
     def sql(self, query: str) -> Any:
         return self.db.sql(query)
@@ -95,13 +86,9 @@ class DuckDB:
         return f"(select * replace ({', '.join(casts)}) from {rows})"
 
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
-        rows = f"read_parquet({file_list(paths)}, hive_partitioning = false, union_by_name = true)"
-        present = {name.lower() for name in self.db.sql(f"from {rows}").columns}
-        columns = ", ".join(
-            f"try_cast({f.name if f.name in present else 'null'} as {sql_type(f.type)}) as {f.name}"
-            for f in schema
-        )
-        return f"(select {columns}, file_index::int as source_id from {rows})"
+        groups = parquet_inputs.group_alike(paths, schema)
+        self.inputs += groups
+        return f"({' union all '.join(group.query() for group in groups)})"
 
     def read_batches(
         self,

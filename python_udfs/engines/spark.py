@@ -5,7 +5,6 @@ import itertools
 import pickle
 import re
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,15 +12,14 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-from py4j.protocol import Py4JError
-from pyspark.errors import PySparkException
-from pyspark.sql import Column, DataFrame, Observation, SparkSession
+from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import from_arrow_schema
-from pyspark.sql.types import LongType, StructType, TimestampType
+from pyspark.sql.types import StructType, TimestampType
 
 from python_udfs.engine import SCHEMA, BatchFunction, Piece
-from python_udfs.engines import spark_session
+from python_udfs.engines import parquet_inputs, spark_inputs, spark_session
+from python_udfs.engines.spark_errors import explained
 from python_udfs.errors import DietError
 from python_udfs.functions import FUNCTIONS
 from python_udfs.sql import read_seed
@@ -45,16 +43,6 @@ def glob_escaped(path: Path) -> str:
     return "file:" + re.sub(r"([][{}*?\\])", r"\\\1", str(path))
 
 
-def explain(error: Exception) -> str:
-    """The cause alone, without the stack traces of Java and of the executor's Python."""
-    text = str(error) or repr(error)
-    if ours := re.search(r"\bDietError: (.*)", text):
-        return ours[1]
-    if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
-        return in_python[-1]
-    return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n|\n== SQL", text)[0].strip()
-
-
 def register(session: SparkSession, name: str, function: ArrayFunction, returns: str) -> None:
     """Spark reads type hints to tell kinds of function apart, and a lambda has none."""
     udf = f.arrow_udf(lambda values: function(values), returns)  # type: ignore[call-overload]
@@ -65,6 +53,7 @@ class Spark:
     def __init__(self, seeds: Path) -> None:
         self.numbers, self.lock = itertools.count(), threading.RLock()
         self.started: SparkSession | None = None
+        self.start_failure: DietError | None = None
         self.unopened: dict[str, Callable[[], DataFrame]] = {
             seed.stem: functools.partial(self.seed, seed) for seed in seeds.glob("*.csv")
         }
@@ -75,7 +64,13 @@ class Spark:
     def session(self) -> SparkSession:
         """Started on first use: after the home is locked and expired, and never in an idle run."""
         with self.lock:
-            self.started = self.started or spark_session.start()
+            if self.start_failure:
+                raise self.start_failure
+            try:
+                self.started = self.started or spark_session.start()
+            except DietError as error:
+                self.start_failure = error
+                raise
             return self.started
 
     def stop(self) -> None:
@@ -127,25 +122,21 @@ class Spark:
     read_repeated = read_files
 
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
-        """Spark skips or misreads some file names, so it reads links that are named by number."""
-        alike: dict[pa.Schema, list[int]] = defaultdict(list)
-        for number, path in enumerate(paths):
-            alike[pq.read_schema(path).remove_metadata()].append(number)
-        frames = []
-        for found, numbers in alike.items():
-            links = Home().spill / f"inputs_{next(self.numbers)}"
-            files.remove(links)
-            links.mkdir(parents=True)
-            for number in numbers:
-                (links / str(number)).symlink_to(paths[number])
-            rows = self.session.read.parquet(glob_escaped(links))
-            columns = (
-                input_column(rows, found, c.name).try_cast(c.dataType).alias(c.name)
-                for c in spark_schema(schema)
-            )
-            source_id = f.col("_metadata.file_name").cast("int").alias("source_id")
-            frames.append(rows.select(*columns, source_id))
+        frames = map(self.input_rows, parquet_inputs.group_alike(paths, schema))
         return self.view(functools.reduce(lambda a, b: a.union(b), frames))
+
+    def input_rows(self, group: parquet_inputs.Group) -> DataFrame:
+        """Types that Spark lacks or casts in its own way are read by DuckDB, on the executors."""
+        if not spark_inputs.can_read(group):
+            return self.spread(group.each_file(), parquet_inputs.read, group.schema)
+        links = Home().spill / f"inputs_{next(self.numbers)}"
+        spark_inputs.link(group, links)
+        reader = self.session.read.schema(spark_schema(spark_inputs.stored_schema(group)))
+        columns = (
+            spark_inputs.column(group, c.name).try_cast(c.dataType).alias(c.name)
+            for c in spark_schema(group.schema)
+        )
+        return reader.parquet(glob_escaped(links)).select(*columns)
 
     def read_batches(
         self,
@@ -190,10 +181,8 @@ class Spark:
         return self.session.createDataFrame(table, spark_schema(table.schema))
 
     def to_arrow(self, frame: Any) -> pa.Table:
-        try:
+        with explained():
             return frame.toArrow()
-        except (PySparkException, Py4JError) as error:
-            raise DietError(explain(error)) from None
 
     def show_table(self, name: str, folder: Path) -> None:
         self.unopened[name] = lambda: self.parquet(files.parquet_files(folder))
@@ -217,16 +206,6 @@ class Spark:
                 f"Spark wrote {written:,} rows, but {folder} holds {found:,}. "
                 "Every node must mount the home at this path."
             )
-
-
-def input_column(rows: DataFrame, found: pa.Schema, name: str) -> Column:
-    for field in found:
-        if field.name.lower() == name.lower():
-            is_number = rows.schema[field.name].dataType == LongType()
-            if is_number and pa.types.is_timestamp(field.type):
-                return f.expr(f"timestamp_micros(`{field.name}` div 1000)")
-            return rows[field.name]
-    return f.lit(None)
 
 
 def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:

@@ -15,7 +15,8 @@ from dbt_common.exceptions import DbtRuntimeError
 from python_udfs import bridge
 from python_udfs.engine import SCHEMA
 from python_udfs.engines import spark_regex
-from python_udfs.engines.spark import Spark, explain
+from python_udfs.engines.spark import Spark
+from python_udfs.engines.spark_errors import explain, explained
 from python_udfs.storage.build import Layout
 
 
@@ -84,13 +85,19 @@ class SparkAdapter(spark.SparkAdapter):
 
 @contextmanager
 def attached(project: Path) -> Iterator[None]:
-    """Have one invocation of dbt run on the engine, and stop Spark after it."""
+    """Have one invocation of dbt run on the engine, and stop Spark after it.
+
+    Where Spark did not start, that is the one error, and not that of each model or test.
+    """
     spark.Plugin.adapter = SparkAdapter  # type: ignore[assignment]
     earlier = getattr(bridge.BRIDGE, "engine", None)
     SparkAdapter.engine = Spark(project / "seeds")
     bridge.install(SparkAdapter, SparkAdapter.engine)
     try:
-        yield
+        with explained():
+            yield
+        if SparkAdapter.engine.start_failure:
+            raise SparkAdapter.engine.start_failure
     finally:
         SparkAdapter.engine.stop()
         bridge.BRIDGE.engine = earlier or SparkAdapter.engine

@@ -45,11 +45,14 @@ def test_every_spelling_gives_the_same_visit(site, monkeypatch):
         "h.csv": f"{HEADER}\0\0h\0,x\0,{AT}\0\n",
         "i.json": json.dumps({"device_id": "i\0 ", "app_id": "x", "visited_at": SECONDS}),
         "j.parquet": parquet("j\0\0", AT),
+        "k.parquet": parquet("k", SECONDS),
+        "l.parquet": parquet("l", SECONDS * 1000.0),
+        "m.csv": f"{HEADER}m,x,{SECONDS * 1000:.9e}\n",
         "empty.csv": "",
         "header.csv": HEADER,
         "copy.csv": f"{HEADER}A,X,{SECONDS}\n",
     }
-    assert load(site, files) == [(device, "x", AT) for device in "abcdefghij"]
+    assert load(site, files) == [(device, "x", AT) for device in "abcdefghijklm"]
 
 
 def test_a_few_unreadable_rows_are_reported(site, capsys):
@@ -69,11 +72,30 @@ def test_a_few_unreadable_rows_are_reported(site, capsys):
         (f'{HEADER}a,x,{AT}\nsecret,"x,{AT}\nb,x,{AT}\n', "never closed"),
         (f"{HEADER}secret,café,{AT}\n".encode("latin-1"), "UTF-8"),
         (f'{{"deviceId": "secret", "app_id": "x", "visited_at": {SECONDS}}}\n' * 20, "device_id"),
+        (parquet(["secret"], AT), "column device_id as list"),
+        (b"PAR1" + b"\xff" * 9 + parquet("secret", AT)[13:], "damaged Parquet"),
     ],
-    ids=["header", "ambiguous date", "date alone", "open quote", "latin-1", "other key"],
+    ids=[
+        "header",
+        "ambiguous date",
+        "date alone",
+        "open quote",
+        "latin-1",
+        "other key",
+        "list",
+        "page",
+    ],
 )
 def test_bad_files_are_refused_by_name(site, content, cause):
     with pytest.raises(DietError, match=rf"bad\.csv.*{cause}") as refusal:
         load(site, {"bad.csv": content})
     assert "secret" not in str(refusal.value)
     assert "Traceback" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["a?b", "a\\b"])
+def test_a_home_that_duckdb_cannot_name_is_refused_at_once(site, name):
+    site.home = site.folder / name
+    with pytest.raises(DietError, match="path cannot hold"):
+        load(site, {"a.csv": f"{HEADER}a,x,{AT}\n"})
+    assert not site.home.exists()

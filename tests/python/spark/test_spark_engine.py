@@ -19,6 +19,7 @@ from python_udfs.storage.models import Column, Model
 ATOM_TEXT = r"""a é É 1 . $ ^ \b \B \s \S \w \d \pL \p{Greek} \p{^Lu} \Q$[\E \$ \x{e9} ] & (?i) (?s)
 (?P<a_b>a|1) [[:alpha:]] [^[:digit:]] [[:^space:]] [[:punct:]a] []a] [^]a] [a[] [a&&b] [$.] [^\s]
 a* .+ (?:é|$)"""
+BRACES = ["/{lang}/", "{", "}", "[{]", "a{2}", "a{2,}", "a{0,1}b", "a{,1}", "a{02}", "a{1"]
 LETTERS = "aAbéÉλ1 $[]&:\n\r\v\u2028"
 
 
@@ -31,9 +32,10 @@ def engine(tmp_path):
 
 def test_a_pattern_matches_what_it_matches_on_duckdb(engine):
     chance = random.Random(1)
-    texts = pa.array("".join(chance.choices(LETTERS, k=chance.randint(0, 3))) for _ in range(300))
-    atoms, cases = ATOM_TEXT.split(), []
-    for pattern in ("".join(chance.sample(atoms, chance.randint(1, 3))) for _ in range(500)):
+    words = ["".join(chance.choices(LETTERS, k=chance.randint(0, 3))) for _ in range(300)]
+    texts, atoms, cases = pa.array([*words, *BRACES, "aa"]), ATOM_TEXT.split(), []
+    patterns = ["".join(chance.sample(atoms, chance.randint(1, 3))) for _ in range(500)]
+    for pattern in patterns + BRACES:
         expected = pc.match_substring_regex(texts, pattern).to_pylist()
         cases += [
             {"pattern": pattern, "java": to_java(pattern), "text": text, "expected": matches}
@@ -84,10 +86,16 @@ def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypa
         )
 
 
-def test_pieces_are_answered_in_order_and_a_refusal_stays_plain(engine):
+def test_pieces_are_answered_in_order_and_a_refusal_stays_plain(engine, tmp_path):
     def refuse(piece):
         raise DietError(f"{piece} is wrong.")
 
     assert engine.map_pieces(range(5), lambda n: {n}) == [{0}, {1}, {2}, {3}, {4}]
     with pytest.raises(DietError, match=r"^a is wrong\.$"):
         engine.map_pieces(["a"], refuse)
+
+    path, table = tmp_path / "damaged.parquet", pa.table({"id": ["a"] * 9})
+    pq.write_table(table, path)
+    path.write_bytes(b"PAR1" + b"\xff" * 9 + path.read_bytes()[13:])
+    with pytest.raises(DietError, match=rf"^{path} could not be read"):
+        engine.to_arrow(engine.table(engine.read_input_files([path], table.schema)))

@@ -3,6 +3,8 @@
 import gzip
 import json
 import random
+import uuid
+from datetime import time
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,10 +17,11 @@ from python_udfs.readers.webrequests import REFINED_REQUIRED
 
 CLIENTS = ["198.51.100.7", "198.051.100.7", "2001:DB8::1", "::ffff:203.0.113.9", "a.example", "-"]
 HOSTS = ["en.wikipedia.org", "De.M.Wikipedia.org.:443", "a." * 3000 + "wikipedia.org", "", "-"]
+HOSTS += ["İ.example", "ΟΔΟΣ"]
 PATHS = [
     *("/wiki/Main_Page", "/wiki/Caf%C3%A9", "/wiki/%FF%", "/wiki/a%0A", "/wiki/Ünï 😀", "/a.PNG"),
     *("//w//index.php?title=A+b#c", "http://x.example/y?feed=1", "/zh-cn/x?appInstallID=1&b", ""),
-    *("/wiki/" + "\\x41" * 5000, "/wiki/${java.home}'", "/a.css\u2028", "/wiki/İ"),
+    *("/wiki/" + "\\x41" * 5000, "/wiki/${java.home}'", "/a.css\u2028", "/wiki/İ", "/a.İCO"),
 ]
 AGENTS = [FIREFOX, "WikipediaApp/2.7 (Android)", 'a \\"b\\"', "", "-"]
 ANALYTICS = [
@@ -27,6 +30,8 @@ ANALYTICS = [
 ]
 ISO_ENDS = ["", "Z", "Z", "+02:00", "-0330", ".123456789Z", "+02", " UTC"]
 ISO_TIMES = [f"{DAY:%Y-%m-%d}T12:00:00{end}" for end in ISO_ENDS] + ["2020", "12:00:00", "-"]
+SHORT_TIMES = ["12:00Z", "12:00+02:00", "12:00 -0330", "24:00", "12", "12:00:00+2", "12:00 utc"]
+ISO_TIMES += [f"{DAY:%Y-%m-%d}T{clock}" for clock in SHORT_TIMES]
 LOG_TIMES = [f"{DAY:%d/%b/%Y}:12:00:00 {zone}" for zone in ("+0000", "-0330", "+1400")] + [
     *("5/May/2020:01:02:03 +0000", "05/MAY/2020:01:02:03 +0000", "31/Feb/2020:01:02:03 +0000"),
 ]
@@ -81,33 +86,57 @@ def test_lines_are_read_alike(duck, spark, make, settings):
     assert sum("pageview" in row for row in expected) > 30
 
 
-def test_visit_times_are_read_alike(duck, spark):
+def visit_tables():
+    """One visit in each, with types that Spark lacks or would spell in its own way."""
+    changes = [
+        {"device_id": pa.array([uuid.UUID(int=10**30).bytes], pa.uuid())},
+        {"local": [time(1)], "a": [1], "A": [2]},
+        {"device_id": [b"\xff\x01"]},
+        {"device_id": [12345678.0], "visited_at": [1.6e12]},
+        {"device_id": [12345678], "visited_at": [1600000000]},
+        {"device_id": pa.array(["d"]).dictionary_encode()},
+        {"device_id": pa.nulls(1)},
+    ]
+    for number, change in enumerate(changes):
+        yield pa.table({"device_id": ["d"], "app_id": [f"p{number}"], "visited_at": [DAY]} | change)
+
+
+def test_visits_are_read_alike(duck, spark):
     spelled = ["2020/05/06 07:08:09", "2020-5-6 7:08", "2020-05-06 07:08:09 +02:00", "2020-05-06"]
     numbers = ["1600000000", "1600000000.5", "1600000000123", "1600000000123456789", "1e9", "nan"]
     times = [*ISO_TIMES, *spelled, *numbers, "2020-05-06T24:00:00Z", "2020-05-06 07:08:09 CET"]
-    rows = [f" D{number} ,app{number},{time}\n" for number, time in enumerate(times)]
-    settings = {"device_visits_path": duck.write(["device_id,app_id,visited_at\n", *rows], "v.csv")}
-    expected = load(duck, "stg_device_visits", **settings)
-    assert set(load(spark, "stg_device_visits", **settings)) == set(expected)
-    assert len(expected) == len(times)
+    rows = [f" İD{number} ,ΟΔΟΣ {number},{text}\n" for number, text in enumerate(times)]
+    duck.write(["device_id,app_id,visited_at\n", *rows], "v.csv")
+    duck.write(['{"device_id": "d", "app_id": "j", "visited_at": 1600000000000.0}\n'], "v.json")
+    tables = list(visit_tables())
+    for number, table in enumerate(tables):
+        pq.write_table(table, duck.logs / f"{number}.parquet")
+    expected = load(duck, "stg_device_visits", device_visits_path=duck.logs)
+    assert load(spark, "stg_device_visits", device_visits_path=duck.logs) == expected
+    assert len(expected) == len(times) + 1 + len(tables)
 
 
 def test_parquet_files_may_differ_in_name_and_types(duck, spark):
-    kinds = {"_a [1].parquet": pa.timestamp("ns"), "b:c": pa.timestamp("ms", "UTC")}
-    for number, (name, time_type) in enumerate(kinds.items()):
+    page = pa.struct({"page_title": pa.string()})
+    kinds = {
+        "_a [1].parquet": {"ts": pa.timestamp("ns")},
+        "b:c": {"ts": pa.timestamp("ms", "UTC"), "hostname": pa.string(), "sequence": pa.int32()},
+        "c struct": {"pageview_info": page, "x_analytics_map": pa.null()},
+        "d like the first": {"ts": pa.timestamp("ns")},
+        "int96": {},
+    }
+    for number, (name, types) in enumerate(kinds.items()):
         row = {"ts": DAY, "client_ip": f"192.0.2.{number}", "is_pageview": True}
-        row |= {"pageview_info": [("page_title", name)], "hostname": "cp1", "sequence": number}
-        extra = {"hostname": pa.string(), "sequence": pa.int32()} if number else {}
-        schema = pa.schema(REFINED_REQUIRED | extra | {"ts": time_type})
-        pq.write_table(pa.Table.from_pylist([row], schema), duck.logs / name)
+        row |= {"pageview_info": {"page_title": name}, "hostname": "cp1", "sequence": number}
+        table = pa.Table.from_pylist([row], pa.schema(REFINED_REQUIRED | types))
+        pq.write_table(table, duck.logs / name, use_deprecated_int96_timestamps=name == "int96")
     settings = {
         "webrequest_path": [duck.logs / name for name in kinds],
         "webrequest_format": "wikimedia_parquet",
     }
     assert load(spark, **settings) == load(duck, **settings)
-    assert spark.query("select source_id, page_title from stg_webrequests order by 1") == [
-        *enumerate(kinds)
-    ]
+    sources = "select source_id, page_title from stg_webrequests order by 1"
+    assert spark.query(sources) == duck.query(sources) == [*enumerate(kinds)]
 
 
 def test_an_error_on_an_executor_is_as_plain_as_on_duckdb(spark):

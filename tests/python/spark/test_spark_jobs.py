@@ -130,6 +130,10 @@ def test_what_cannot_work_is_refused_before_spark_starts(spark, monkeypatch):
         spark.run(webrequest_path="s3a://bucket/logs")
     spark.write(crowd())
     output = spark.call("datadiet", "run", "--target=spark", spark.logs, succeeds=False)
-    assert "Spark did not start" in output
+    assert output.count("needs Java 17") == 1
+    spark.call("datadiet", "run", spark.logs)
+    output = spark.call("datadiet", "test", "--target=spark", succeeds=False)
+    assert output.count("needs Java 17") == 1
+    assert "FAILED" not in output
     spark.home = "hdfs://127.0.0.1/datadiet"
     assert "is a URL" in spark.call("datadiet", "run", "--target=spark", succeeds=False)
