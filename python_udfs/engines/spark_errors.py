@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.errors.exceptions.captured import CapturedException
 
 from python_udfs.engines.parquet_inputs import unreadable
 from python_udfs.errors import DietError
@@ -21,6 +22,9 @@ def explain(error: Exception) -> str:
         return ours[1]
     if link := UNREAD_LINK.search(text):
         return unreadable((Home().spill / link[1]).resolve())
+    if "SessionStateBuilder" in text and isinstance(error, CapturedException):
+        causes = re.findall(r"^Caused by: [\w.]+: (.*)", error._stackTrace or "", re.MULTILINE)
+        return f"Spark refused a setting. See DATADIET_SPARK_CONF. {' '.join(causes[:1])}".strip()
     if in_python := re.findall(r"^[\w.]+(?:Error|Exception|Invalid)\b.*", text, re.MULTILINE):
         return in_python[-1]
     return re.split(r"\n\s+at |\n\nJVM stacktrace|;\n|\n== SQL", text)[0].strip()
