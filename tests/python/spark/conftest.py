@@ -34,4 +34,6 @@ def duck(tmp_path):
 @pytest.fixture
 def spark(tmp_path):
     """Hadoop reads several of these characters as a pattern or an escape."""
-    return Site(tmp_path / "spark [1] {a} 100%", "spark")
+    site = Site(tmp_path / "spark [1] {a} 100%", "spark")
+    site.home = site.folder / "home 😀"
+    return site
