@@ -85,10 +85,12 @@ class Dbt:
                 "log-path": work,
                 "log-level": os.environ.get("DBT_LOG_LEVEL", "none"),
                 "log-level-file": "none",
-                "vars": json.dumps(settings, default=str),
+                "vars": json.dumps(settings, default=str, ensure_ascii=False),
             }
             flags = [f"--{name}={value}" for name, value in options.items()]
             outcome = runner.invoke([*arguments, *flags, "--no-write-json", "--no-partial-parse"])
+        if isinstance(outcome.exception, KeyboardInterrupt):
+            raise DietError("Interrupted. Nothing is lost: run it again.")
         if outcome.exception:
             raise DietError(plain(str(outcome.exception)))
         return outcome.result

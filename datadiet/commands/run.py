@@ -37,10 +37,7 @@ def name_damaged_input() -> None:
 
 
 def build(dbt: Dbt, *selection: str) -> None:
-    try:
-        failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
-    except DietError as error:  # dbt hands back Ctrl-C as an error without a message.
-        raise DietError(str(error) or "Interrupted. The next run goes on from here.") from None
+    failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
     if dbt.target == "duckdb" and any(r.node.config.meta.get("input") for r in failed):
         name_damaged_input()
     if failed:
