@@ -111,6 +111,9 @@
         per_thread_output,
         {%- endif %}
         compression {{ layout.compression }},
+        {%- if layout.compression == 'zstd' %}
+        compression_level 1, {#- On sorted rows it is both faster and smaller than the default. #}
+        {%- endif %}
         write_bloom_filter false
     )
 {%- endmacro %}
