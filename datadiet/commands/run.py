@@ -27,19 +27,21 @@ def show_progress(event: Any) -> None:
         say(f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s")
 
 
-def name_damaged_input() -> None:
+def name_damaged_input(failed: list[Any]) -> None:
     """DuckDB does not say in which Parquet file it met a damaged page."""
     from python_udfs.bridge import BRIDGE
     from python_udfs.engines import duckdb, parquet_inputs
 
     if isinstance(BRIDGE.engine, duckdb.DuckDB):
-        parquet_inputs.check_readable(BRIDGE.engine.inputs)
+        read, BRIDGE.engine.inputs = BRIDGE.engine.inputs, []  # The engine outlives the run.
+        if any(result.node.config.meta.get("input") for result in failed):
+            parquet_inputs.check_readable(read)
 
 
 def build(dbt: Dbt, *selection: str) -> None:
     failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
-    if dbt.target == "duckdb" and any(r.node.config.meta.get("input") for r in failed):
-        name_damaged_input()
+    if dbt.target == "duckdb":
+        name_damaged_input(failed)
     if failed:
         raise DietError("\n".join(plain(result.message) for result in failed))
 
