@@ -62,12 +62,13 @@ class Checks:
                 found = grouped(new, PARTITION).values()
                 yield from (self.problem(name, some) for some in found if is_most(some, name))
             if check["per"] == "file":
-                for source_id, some in grouped(new, "source_id").items():
-                    is_sound = not is_most(self.by_file[source_id], name)
-                    if is_most(
-                        some, name, FEWEST_IN_A_SOUND_FILE if is_sound else FEWEST_TO_REFUSE
-                    ):
-                        yield self.problem(name, some)
+                yield from self.file_refusals(name, new)
+
+    def file_refusals(self, check: str, new: Counts) -> Iterator[str]:
+        for source_id, some in grouped(new, "source_id").items():
+            is_sound = not is_most(self.by_file[source_id], check)
+            if is_most(some, check, FEWEST_IN_A_SOUND_FILE if is_sound else FEWEST_TO_REFUSE):
+                yield self.problem(check, some)
 
     def remarks(self, retry: set[InputFile]) -> Iterator[str]:
         """What to say of files that are not refused. Adds those to try again to `retry`."""

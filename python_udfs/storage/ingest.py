@@ -65,12 +65,11 @@ class Ingest(Build):
         stored = {periods.key(period) for period in self.table.latest()}
         # Lines that do not fit today's format may have been stored under an earlier one.
         self.may_be_reformatted = bool(stored) and self.checks.doubts_a_file()
-        if self.may_be_reformatted:
-            sources[periods.UNDATED_KEY] += 1
         self.contested = [
             period
             for period in self.staged_periods()
             if sources[periods.key(period)] > 1
+            or (self.may_be_reformatted and not periods.is_dated(period))
             # A line that was dated too far ahead is among the undated, and may have a period now.
             or stored & {periods.key(period), periods.UNDATED_KEY}
         ]
@@ -120,9 +119,7 @@ class Ingest(Build):
         """What was counted of the lost rows would be counted again."""
         for model in self.planner.models.values():
             if model.storage == "follow" and model.meta["follows"] == self.model.name:
-                table = self.planner.table(model.name)
-                for part in [part for part in table.parts if part.period == period]:
-                    table.drop(part, self.home.stage)
+                self.planner.table(model.name).drop_period(period, self.home.stage)
 
     def record(self) -> None:
         read = [file for file in self.listed if file not in self.reader.unfinished]

@@ -27,8 +27,7 @@ def undo_unpublished(home: Home, models: Mapping[str, Model]) -> None:
         for period in home.sealed(table) - published:
             if seen[period] > home.state["finished_batch"]:
                 for _, mart in marts:
-                    for part in [part for part in mart.parts if part.period == period]:
-                        mart.drop(part, home.stage)
+                    mart.drop_period(period, home.stage)
                 del seen[period]
 
 

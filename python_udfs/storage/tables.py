@@ -57,3 +57,7 @@ class Table:
         trash.mkdir(parents=True, exist_ok=True)
         files.remove(self.path(part).rename(trash / f"dropped-{part}"))
         self.parts.discard(part)
+
+    def drop_period(self, period: str, trash: Path) -> None:
+        for part in [part for part in self.parts if part.period == period]:
+            self.drop(part, trash)
