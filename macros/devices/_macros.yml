@@ -26,7 +26,7 @@ macros:
       - {name: client, type: "list[string]", description: "The columns that tell cookieless clients apart."}
       - name: site
         type: list[string]
-        description: "The columns that say whose cookie it is. A site's day on which it is never seen is not counted."
+        description: "The columns that say whose cookie it is. A site's day or period in which it is never seen is not counted, and a cookieless client is one for each site."
       - name: earlier
         type: optional[any]
         description: "Requests of the same periods that were already counted. Their clients add no offset."
