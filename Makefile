@@ -1,5 +1,6 @@
 VENV ?= .venv
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 EXTRAS ?= dev
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
@@ -7,8 +8,12 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 
 install: $(VENV)/.installed-$(EXTRAS)
 
-$(VENV)/.installed-%: pyproject.toml constraints.txt
-	test -x $(VENV)/bin/pip || $(PYTHON) -m venv $(VENV)
+$(VENV)/.installed-%: pyproject.toml constraints.txt .python-version
+	@$(PYTHON) -c '' 2>/dev/null || { \
+	  echo "datadiet needs Python $(VERSION), and $(PYTHON) is not on the path. Get it with"; \
+	  echo "'uv python install $(VERSION)' or from python.org, or run make with PYTHON=/its/path."; \
+	  exit 1; }
+	test -d $(VENV)/lib/python$(VERSION) || $(PYTHON) -m venv --clear $(VENV)
 	$(VENV)/bin/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@
 

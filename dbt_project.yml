@@ -1,12 +1,10 @@
 name: datadiet
 version: "0.1.0"
 profile: datadiet
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.12.0", "<2.0.0"]
 
 flags:
   send_anonymous_usage_stats: false
-  skip_nodes_if_on_run_start_fails: true
-  require_generic_test_arguments_property: true
 
 quoting: {database: false, schema: false, identifier: false}
 

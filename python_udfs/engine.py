@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import pyarrow as pa
 
@@ -10,8 +10,7 @@ SCHEMA = "datadiet"
 INPUT_SCHEMA = f"{SCHEMA}_inputs"
 HISTORY_SCHEMA = f"{SCHEMA}_history"
 
-Piece = TypeVar("Piece")
-BatchFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
+type BatchFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
 
 
 class Engine(Protocol):
@@ -30,7 +29,7 @@ class Engine(Protocol):
         """The user's Parquet files: the columns of `schema`, NULL where the files lack one, and
         `source_id`, the position of the row's file in `paths`."""
 
-    def read_batches(
+    def read_batches[Piece](
         self,
         pieces: Sequence[Piece],
         read: Callable[[Piece], Iterator[pa.RecordBatch]],
@@ -38,7 +37,9 @@ class Engine(Protocol):
     ) -> str:
         """The batches that `read` gives for each piece, streamed wherever the engine runs."""
 
-    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+    def map_pieces[Piece](
+        self, pieces: Sequence[Piece], function: Callable[[Piece], Any]
+    ) -> list[Any]:
         """A small answer for each piece, in order, worked out wherever the engine runs."""
 
     def no_rows(self, schema: pa.Schema) -> str: ...

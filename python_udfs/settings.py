@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from python_udfs.errors import DietError
 from python_udfs.readers.log_formats import check_format
 
-Rule = tuple[str, Callable[[Any], object]]
+type Rule = tuple[str, Callable[[Any], object]]
 
 
 def whole(least: int, most: int = 10**9) -> Rule:
@@ -92,7 +92,7 @@ def check_one(name: str, value: Any) -> Any:
     try:
         if accepts(value):
             return value
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise DietError(f"The setting {name} must be {expected}, not {value!r}.")
 

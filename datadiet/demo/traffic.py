@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from datadiet.demo import geo
 from python_udfs.readers.log_formats import COMBINED
 
-T = TypeVar("T")
 DAYS, READERS, VISITS_A_DAY = 35, 6000, 450
 LOG_FORMAT = f'$host {COMBINED} "$x_analytics"'
 TOPICS = "install quick-start settings search backup upgrade plugins themes api security".split()  # noqa: SIM905
@@ -34,7 +33,7 @@ BROWSERS = [
 CRAWLER = "Mozilla/5.0 (compatible; ExampleBot/2.1; +https://example.com/bot)"
 
 
-def popular(generator: random.Random, choices: Sequence[T], power: float = 1) -> T:
+def popular[T](generator: random.Random, choices: Sequence[T], power: float = 1) -> T:
     return generator.choices(choices, [(n + 1) ** -power for n in range(len(choices))])[0]
 
 

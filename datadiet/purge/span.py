@@ -11,12 +11,12 @@ class Span:
     end: datetime  # No data is later than this.
 
     @classmethod
-    def of(cls, start: datetime, end: datetime) -> "Span":
+    def of(cls, start: datetime, end: datetime) -> Span:
         """A time with no zone may be UTC or this machine's. The later reading is the safe one."""
         latest = max(end.astimezone(UTC), end.replace(tzinfo=end.tzinfo or UTC)).astimezone(UTC)
         return cls(latest - (end - start), latest)
 
-    def holds(self, other: "Span") -> bool:
+    def holds(self, other: Span) -> bool:
         return self.start <= other.start and other.end <= self.end
 
 

@@ -99,5 +99,5 @@ def parse(stamp: Stamp) -> Span | None:
     parser, groups = stamp
     try:
         return parser(*groups)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -27,7 +27,7 @@ class Scope:
             raise DietError(f"--from {self.first_day} is after --to {self.last_day}.")
 
     @classmethod
-    def of(cls, args: argparse.Namespace) -> "Scope":
+    def of(cls, args: argparse.Namespace) -> Scope:
         return cls(args.vars, args.target, args.first_day, args.last_day, args.full_geography)
 
     @property

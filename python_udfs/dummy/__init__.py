@@ -11,6 +11,6 @@ if TYPE_CHECKING:
     import pyarrow
 
 
-def make(workbook: Path, keep: Sequence[str], seed: int | None) -> "pyarrow.Table":
+def make(workbook: Path, keep: Sequence[str], seed: int | None) -> pyarrow.Table:
     """Sheet 1 of `workbook`, with every column that is not in `keep` drawn from its pool."""
     return to_arrow(draw(workbook, keep, seed).columns)

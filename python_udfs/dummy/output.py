@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 FORMULA = re.compile(r"\s*([=@]|[+-](?![\d\s.,()%/+-]*$))")
 
 
-def to_arrow(columns: Sequence[Column]) -> "pyarrow.Table":
+def to_arrow(columns: Sequence[Column]) -> pyarrow.Table:
     import pyarrow
 
     arrays = {}

@@ -48,7 +48,7 @@ def read_sheets(path: Path) -> tuple[list[Sheet], int]:
             return sheets, len(book.sheet_names) - len(sheets)
     except OSError as error:
         raise DietError(f"it cannot be read ({error.strerror}).") from None
-    except (BadZipFile, CalamineError, ElementTree.ParseError, KeyError, ValueError, zlib.error):
+    except BadZipFile, CalamineError, ElementTree.ParseError, KeyError, ValueError, zlib.error:
         # The libraries' messages can quote a cell.
         raise DietError(
             "it is not an .xlsx workbook, or it is damaged or protected by a password. "

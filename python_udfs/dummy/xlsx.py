@@ -96,7 +96,9 @@ def write_xlsx(columns: Sequence[Column], path: Path) -> None:
                 f'<cols><col min="1" max="{len(cells)}" width="20" customWidth="1"/></cols>'
                 "<sheetData>"
             )
-            sheet.writelines(map(row.format, map(str, range(1, len(cells[0]) + 1)), *cells))
+            sheet.writelines(
+                map(row.format, map(str, range(1, len(cells[0]) + 1)), *cells, strict=True)
+            )
             sheet.write("</sheetData></worksheet>")
 
 

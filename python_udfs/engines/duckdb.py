@@ -18,7 +18,7 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
 
 from python_udfs import bridge
-from python_udfs.engine import SCHEMA, BatchFunction, Piece
+from python_udfs.engine import SCHEMA, BatchFunction
 from python_udfs.engines import parquet_inputs
 from python_udfs.engines.duckdb_sql import file_list, sql_type
 from python_udfs.functions import FUNCTIONS
@@ -90,7 +90,7 @@ class DuckDB:
         self.inputs += groups
         return f"({' union all '.join(group.query() for group in groups)})"
 
-    def read_batches(
+    def read_batches[Piece](
         self,
         pieces: Sequence[Piece],
         read: Callable[[Piece], Iterator[pa.RecordBatch]],
@@ -101,7 +101,9 @@ class DuckDB:
         self.db.from_arrow(stream).create_view(name)
         return name
 
-    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+    def map_pieces[Piece](
+        self, pieces: Sequence[Piece], function: Callable[[Piece], Any]
+    ) -> list[Any]:
         with ThreadPoolExecutor(min(pa.cpu_count(), MOST_PIECES_AT_ONCE)) as pool:
             return list(pool.map(function, pieces))
 

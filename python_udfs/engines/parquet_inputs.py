@@ -28,7 +28,7 @@ class Group:
     def schema(self) -> pa.Schema:
         return self.wanted.append(SOURCE_ID)
 
-    def each_file(self) -> list["Group"]:
+    def each_file(self) -> list[Group]:
         return [replace(self, paths={number: path}) for number, path in self.paths.items()]
 
     def query(self) -> str:
@@ -84,7 +84,7 @@ def read(file: Group) -> Iterator[pa.RecordBatch]:
         try:
             for batch in db.sql(file.query()).to_arrow_reader(BATCH_ROWS):
                 yield batch.cast(file.schema)
-        except (duckdb.Error, OSError):
+        except duckdb.Error, OSError:
             raise DietError(unreadable(path)) from None
 
 

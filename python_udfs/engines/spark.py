@@ -17,7 +17,7 @@ from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType, TimestampType
 
-from python_udfs.engine import SCHEMA, BatchFunction, Piece
+from python_udfs.engine import SCHEMA, BatchFunction
 from python_udfs.engines import parquet_inputs, spark_inputs, spark_session
 from python_udfs.engines.spark_errors import explained
 from python_udfs.errors import DietError
@@ -27,7 +27,7 @@ from python_udfs.storage import files, periods
 from python_udfs.storage.build import PARTITION, Layout
 from python_udfs.storage.home import Home
 
-ArrayFunction = Callable[[pa.Array], pa.Array]
+type ArrayFunction = Callable[[pa.Array], pa.Array]
 
 MOST_READING_TASKS = 10_000
 PICKLED = pa.schema({"answer": pa.binary()})
@@ -138,7 +138,7 @@ class Spark:
         )
         return reader.parquet(glob_escaped(links)).select(*columns)
 
-    def read_batches(
+    def read_batches[Piece](
         self,
         pieces: Sequence[Piece],
         read: Callable[[Piece], Iterator[pa.RecordBatch]],
@@ -146,14 +146,16 @@ class Spark:
     ) -> str:
         return self.view(self.spread(pieces, read, schema))
 
-    def map_pieces(self, pieces: Sequence[Piece], function: Callable[[Piece], Any]) -> list[Any]:
+    def map_pieces[Piece](
+        self, pieces: Sequence[Piece], function: Callable[[Piece], Any]
+    ) -> list[Any]:
         def answer(piece: Piece) -> Iterator[pa.RecordBatch]:
             yield pa.record_batch([[pickle.dumps(function(piece))]], PICKLED)
 
         rows = self.to_arrow(self.spread(pieces, answer, PICKLED))[0].to_pylist() if pieces else []
         return [pickle.loads(row) for row in rows]
 
-    def spread(
+    def spread[Piece](
         self,
         pieces: Sequence[Piece],
         read: Callable[[Piece], Iterator[pa.RecordBatch]],

@@ -18,7 +18,7 @@ from python_udfs.functions.distinct import map_distinct
 COUNT = r"^\+?\d{1,18}(\.0*)?$"
 PLAIN_IPV4 = r"^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$"
 # Pairs of a bucket's lowest count and its label, in rising order.
-Buckets = Sequence[tuple[int, str]]
+type Buckets = Sequence[tuple[int, str]]
 
 
 def hmac_sha256(texts: pa.Array, salt: bytes) -> pa.Array:

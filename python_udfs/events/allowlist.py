@@ -27,7 +27,7 @@ from python_udfs.events.shapes import DEEPEST
 
 DEFAULTS, TIME, EDITOR = "__defaults__", "__time__", "__editor__"
 MOST_RULES = 200_000
-Entries = dict[str, tuple[str, yaml.Node]]
+type Entries = dict[str, tuple[str, yaml.Node]]
 
 
 def load(settings: Mapping[str, Any]) -> AllowList:

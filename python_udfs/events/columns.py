@@ -21,7 +21,7 @@ class Column:
     type: pa.DataType
 
 
-Columns = Mapping[Key, Column]
+type Columns = Mapping[Key, Column]
 
 
 def leaves(array: pa.Array, names: Key = ()) -> Iterator[tuple[Key, pa.Array]]:

@@ -12,7 +12,7 @@ from python_udfs.events.raw import Piece
 from python_udfs.events.rules import DAY_COLUMN, AllowList, Key, Rule
 from python_udfs.events.shapes import Found
 
-Census = Counter[Found]
+type Census = Counter[Found]
 # Fewer misfits than this, in a field that its action has fitted before, are not a new schema.
 FEWEST_TO_STOP = 100
 MOST_NAMED = 10

@@ -24,7 +24,7 @@ from python_udfs.storage.tables import Part
 
 GROUP = "events_sanitized"
 COMPRESSION = "zstd"
-MapPieces = Callable[[Sequence[Any], Callable[[Any], Any]], list[Any]]
+type MapPieces = Callable[[Sequence[Any], Callable[[Any], Any]], list[Any]]
 
 
 def in_turn(pieces: Sequence[Any], function: Callable[[Any], Any]) -> list[Any]:

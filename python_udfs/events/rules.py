@@ -14,7 +14,7 @@ IP_FIELDS = [("ip",), ("client_ip",), ("clientip",), ("http", "client_ip"), ("me
 DAY_COLUMN = "period_start"
 
 # The way to a field, in lower case.
-Key = tuple[str, ...]
+type Key = tuple[str, ...]
 
 
 def key_of(names: Iterable[str]) -> Key:
@@ -36,10 +36,10 @@ class Rule:
     name: str
     action: str
     place: str = ""
-    fields: dict[str, "Rule"] = field(default_factory=dict)
+    fields: dict[str, Rule] = field(default_factory=dict)
 
     @classmethod
-    def keeping(cls, keys: Iterable[Key]) -> "Rule":
+    def keeping(cls, keys: Iterable[Key]) -> Rule:
         root = cls("", FIELDS)
         for key in keys:
             rule = root
@@ -49,10 +49,10 @@ class Rule:
         return root
 
     @cached_property
-    def by_spelling(self) -> dict[str, "Rule"]:
+    def by_spelling(self) -> dict[str, Rule]:
         return {plain_name(name): rule for name, rule in self.fields.items()} | self.fields
 
-    def child(self, name: str) -> "Rule | None":
+    def child(self, name: str) -> Rule | None:
         """Below `keep_all`, every field has a rule, which has no place in the file."""
         if self.action == "keep_all":
             return Rule(name, "keep_all") if name else None
@@ -82,4 +82,4 @@ class TableRules:
     editor: Key | None = None
 
 
-AllowList = dict[str, TableRules]
+type AllowList = dict[str, TableRules]

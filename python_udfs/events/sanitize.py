@@ -44,7 +44,7 @@ class Sanitizer:
     def folder(self, table: str, raw: Part) -> Path:
         return self.stage / table / str(raw)
 
-    def with_text(self, changed: set[tuple[str, Key]]) -> "Sanitizer":
+    def with_text(self, changed: set[tuple[str, Key]]) -> Sanitizer:
         columns = {table: dict(its_columns) for table, its_columns in self.columns.items()}
         for table, key in changed:
             columns[table][key] = replace(columns[table][key], type=shapes.TEXT)

@@ -21,7 +21,7 @@ def canonical_ip(client: str) -> str | None:
         return text.rstrip(".") if HOST_NAME.fullmatch(text) else None
     try:
         packed = inet_pton(AF_INET6, IPV6_WRAPPING.sub("", text))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if packed.startswith(IPV4_MAPPED):
         return inet_ntoa(packed[12:])

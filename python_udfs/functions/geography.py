@@ -46,7 +46,7 @@ class GeoDatabase:
     def __init__(self, path: Path) -> None:
         try:
             self.reader = maxminddb.open_database(path)
-        except (maxminddb.InvalidDatabaseError, ValueError):
+        except maxminddb.InvalidDatabaseError, ValueError:
             raise DietError(f"geoip_database {path} is not a MaxMind-format file.") from None
         facts = self.reader.metadata()
         self.node_count, self.record_bits = facts.node_count, facts.record_size

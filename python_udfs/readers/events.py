@@ -54,7 +54,7 @@ def row_groups(file: InputFile, source_id: int) -> list[RowGroup] | None:
             return None
     try:
         count = pq.read_metadata(file.path).num_row_groups
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise damaged(file) from None
     return [RowGroup(file, source_id, number) for number in range(count)]
 
@@ -82,7 +82,7 @@ def blocks(source: lines.Piece | RowGroup) -> Iterator[pa.Array]:
         with pq.ParquetFile(source.file.path, coerce_int96_timestamp_unit="us") as file:
             for rows in file.iter_batches(PARQUET_BATCH_ROWS, [source.number]):
                 yield rows.to_struct_array()
-    except (pa.ArrowException, OSError):
+    except pa.ArrowException, OSError:
         raise damaged(source.file) from None
 
 

@@ -59,7 +59,7 @@ def is_gzip(path: Path) -> bool:
 def is_json(line: str) -> bool:
     try:
         return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 
@@ -146,7 +146,7 @@ def split(block: bytes) -> pa.Array:
 def gzip_errors(path: Path) -> Iterator[None]:
     try:
         yield
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except EOFError, gzip.BadGzipFile, zlib.error:
         raise DietError(f"{path} is a damaged or unfinished gzip file.") from None
 
 

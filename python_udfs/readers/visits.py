@@ -122,7 +122,7 @@ def read_csv(work: tuple[lines.Piece, Header]) -> Iterator[pa.RecordBatch]:
             held += block[max(0, header.end - offset) :]
             try:
                 rows = parse(held, header)
-            except (pa.ArrowInvalid, UnicodeDecodeError):
+            except pa.ArrowInvalid, UnicodeDecodeError:
                 raise DietError(f"{path} is not CSV in UTF-8. Save it as that.") from None
             if rows is not None:
                 source_id = pa.array(np.full(len(rows), piece.source_id, np.int32))

@@ -44,7 +44,7 @@ class Layout:
     only_key: int | None = None
 
     @classmethod
-    def of(cls, model: Model, models: Mapping[str, Model]) -> "Layout":
+    def of(cls, model: Model, models: Mapping[str, Model]) -> Layout:
         names = [column.name for column in model.columns]
         period = None if model.storage in ("scratch", "snapshot") else "period_start"
         is_lasting = model.zone != "private"

@@ -21,7 +21,7 @@ from python_udfs.storage.models import Model
 FEWEST_TO_REFUSE = 3
 FEWEST_IN_A_SOUND_FILE = 20
 # A row for each period and file, with `row_count` and two counts for each check.
-Counts = Sequence[Mapping[str, Any]]
+type Counts = Sequence[Mapping[str, Any]]
 
 
 def grouped(counts: Counts, key: str) -> dict[int, Counts]:

@@ -28,7 +28,7 @@ class InputFile:
     version: str
 
     @classmethod
-    def at(cls, path: Path) -> "InputFile":
+    def at(cls, path: Path) -> InputFile:
         with path.open("rb") as file:
             status = path.stat()
             head = file.read(SAMPLE_BYTES)
