@@ -16,6 +16,8 @@ vars:
   webrequest_format: combined
   site: generic
   release_delay_hours: 1
+  ipv4_prefix: 24
+  ipv6_prefix: 48
   min_ips: 3
   min_pages: 5
   max_ip_share: 0.8

@@ -8,7 +8,7 @@ datadiet:
       schema: datadiet
       threads: 2
       plugins:
-        - module: python_udfs.engines.duckdb
+        - module: datadiet.dbt_plugin.duckdb
       config_options:
         autoinstall_known_extensions: false
         enable_external_file_cache: false

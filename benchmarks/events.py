@@ -10,7 +10,7 @@ from netaddr import IPSet
 
 from benchmarks.harness import PROGRAMS, Result, fresh, timed_run
 from datadiet.demo.events import AGENTS
-from python_udfs.sql import literal
+from datadiet.store.sql import literal
 
 EVENTS = 5_000_000
 DAYS = 2

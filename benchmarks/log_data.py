@@ -8,7 +8,7 @@ from mmdb_writer import MMDBWriter, SearchTreeLeaf, SearchTreeNode
 
 from datadiet.demo import geo
 from datadiet.demo.traffic import BROWSERS
-from python_udfs.sql import literal
+from datadiet.store.sql import literal
 
 NETWORK_BITS, CITIES = 20, 50_000
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from datadiet.summary import QUERY
+
 from benchmarks.harness import BIN, Result, fresh, timed
 from datadiet.demo.traffic import BROWSERS
-from datadiet.summary import QUERY
 
 VIEWS_AN_HOUR = 500
 

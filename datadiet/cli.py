@@ -17,10 +17,11 @@ COMMANDS = {
     "test": "the privacy gate",
     "study": "show what each choice of thresholds would cost, publishing nothing",
     "report": "write one HTML page: the gate's result, the study and the marts",
+    "publish": "write the public marts as an open-data site, if the gate passes",
     "query": "query the marts with SQL",
     "edit-counts": "write the public edit-count buckets as CSV or TSV",
     "purge": "delete old raw inputs; a dry run unless given its checksum",
-    "forget": "remove retained event fields that are no longer listed; a dry run unless confirmed",
+    "forget": "remove a page, value, day or unlisted event field for good; a dry run at first",
     "dummy": "make coherent fake data from a workbook",
 }
 VARS_FILE = Path("datadiet.yml")

@@ -1,1 +1,1 @@
-"""What the dbt project runs in Python: Arrow functions, model logic and file operations."""
+"""Arrow functions and the logic of Python models. Nothing here knows of the store."""

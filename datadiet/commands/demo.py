@@ -7,11 +7,11 @@ from pathlib import Path
 import yaml
 
 from datadiet.commands import query, report, run, test
+from datadiet.dbt_plugin.project import Dbt
 from datadiet.demo.inputs import write_all
-from datadiet.project import Dbt
 from datadiet.report.scope import Scope
+from datadiet.store import files
 from python_udfs.errors import DietError
-from python_udfs.storage import files
 
 MARKER = "# Written by `datadiet demo`, which replaces this folder.\n"
 SAMPLES = {

@@ -8,10 +8,10 @@ from datetime import timedelta
 from pathlib import Path
 
 from datadiet.commands.query import open_marts
-from datadiet.project import PROJECT
+from datadiet.dbt_plugin.project import PROJECT
+from datadiet.events.rules import table_name
+from datadiet.store.sql import read_seed
 from python_udfs.errors import DietError
-from python_udfs.events.rules import table_name
-from python_udfs.sql import read_seed
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 

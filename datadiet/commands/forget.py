@@ -2,13 +2,13 @@
 
 import argparse
 
-from datadiet.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
-from datadiet.project import Dbt
-from python_udfs.events import allowlist
-from python_udfs.events.retained import in_turn, retained_tables
-from python_udfs.storage.catalog import write_catalogs
-from python_udfs.storage.home import Home
-from python_udfs.storage.models import read_models
+from datadiet.commands.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.dbt_plugin.project import Dbt
+from datadiet.events import allowlist
+from datadiet.events.retained import in_turn, retained_tables
+from datadiet.store.catalog import write_catalogs
+from datadiet.store.home import Home
+from datadiet.store.models import read_models
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

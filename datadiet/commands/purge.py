@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from datadiet.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.commands.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.inputs.files import PATH_SETTINGS, as_list, not_ingested
 from datadiet.purge.guards import checked_root, excess_days
 from datadiet.purge.plan import Kept, Plan, Target, make_plan
 from datadiet.purge.remove import remove_empty_folders, remove_file
 from datadiet.purge.rotations import unread_rotations
+from datadiet.store.home import home_path
 from python_udfs.errors import DietError
-from python_udfs.storage.home import home_path
-from python_udfs.storage.inputs import PATH_SETTINGS, as_list, not_ingested
 
 MAX_AGE_DAYS = 36_500
 

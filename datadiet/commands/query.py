@@ -4,9 +4,9 @@ import argparse
 
 import duckdb
 
+from datadiet.store.home import home_path
+from datadiet.store.sql import literal
 from python_udfs.errors import DietError
-from python_udfs.sql import literal
-from python_udfs.storage.home import home_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

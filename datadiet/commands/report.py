@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from datadiet.commands import test
-from datadiet.project import Dbt
+from datadiet.dbt_plugin.project import Dbt
 from datadiet.report import page, scope
 from datadiet.report.study import conduct
+from datadiet.store.home import home_path
 from python_udfs.errors import DietError
-from python_udfs.storage.home import home_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 from contextlib import suppress
 from typing import Any
 
-from datadiet import summary
-from datadiet.project import Dbt, failures, plain
+from datadiet.dbt_plugin.project import Dbt, failures, plain
+from datadiet.report import summary
 from python_udfs.errors import DietError
 
 
@@ -29,8 +29,8 @@ def show_progress(event: Any) -> None:
 
 def name_damaged_input(failed: list[Any]) -> None:
     """DuckDB does not say in which Parquet file it met a damaged page."""
-    from python_udfs.bridge import BRIDGE
-    from python_udfs.engines import duckdb, parquet_inputs
+    from datadiet.dbt_plugin import duckdb, parquet_inputs
+    from datadiet.dbt_plugin.bridge import BRIDGE
 
     if isinstance(BRIDGE.engine, duckdb.DuckDB):
         read, BRIDGE.engine.inputs = BRIDGE.engine.inputs, []  # The engine outlives the run.

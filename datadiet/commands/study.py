@@ -7,12 +7,12 @@ from itertools import groupby
 from operator import itemgetter
 
 from datadiet.commands import run
-from datadiet.project import Dbt
+from datadiet.dbt_plugin.project import Dbt
 from datadiet.report import scope, words
 from datadiet.report.labels import UNITS
 from datadiet.report.study import Rows, Study, conduct
+from datadiet.store.home import home_path
 from python_udfs.errors import DietError
-from python_udfs.storage.home import home_path
 
 # These models read and count the logs. No release is among them or their parents.
 LOADING = ("+int_page_requests", "request_accounting")

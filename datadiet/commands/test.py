@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from datadiet.project import Dbt, failures, plain
+from datadiet.dbt_plugin.project import Dbt, failures, plain
 from python_udfs.errors import DietError
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from datadiet.demo import geo
-from python_udfs.readers.log_formats import COMBINED
+from datadiet.inputs.log_formats import COMBINED
 
 DAYS, READERS, VISITS_A_DAY = 35, 6000, 450
 LOG_FORMAT = f'$host {COMBINED} "$x_analytics"'

@@ -6,8 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from datadiet.purge.span import Span
+from datadiet.store.home import ZONE_MODES
 from python_udfs.errors import DietError
-from python_udfs.storage.home import ZONE_MODES
 
 MIN_DEPTH = 3
 LONGEST_ROTATION_DAYS = 32  # A month, and the part of a day until logrotate runs.

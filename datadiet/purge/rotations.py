@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from python_udfs.storage.home import Home
-from python_udfs.storage.inputs import InputFile, Ledger, matches, patterns_of
+from datadiet.inputs.files import InputFile, Ledger, matches, patterns_of
+from datadiet.store.home import Home
 
 # What logrotate, cronolog and Caddy add to a name: a number or a time, a reason, a compression.
 ADDED = re.compile(

@@ -6,10 +6,10 @@ from typing import Any
 
 import duckdb
 
-from datadiet.project import engine_of
-from python_udfs.engine import Engine
+from datadiet.dbt_plugin.project import engine_of
+from datadiet.store.engine import Engine
+from datadiet.store.home import Home
 from python_udfs.errors import DietError
-from python_udfs.storage.home import Home
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def locked_home() -> Iterator[Home]:
 @contextmanager
 def local_database() -> Iterator[duckdb.DuckDBPyConnection]:
     """Like dbt's, it lives in memory and spills only into `private/`."""
-    from python_udfs.engines.duckdb import Plugin
+    from datadiet.dbt_plugin.duckdb import Plugin
 
     config: dict[str, Any] = {
         "autoinstall_known_extensions": False,
@@ -44,8 +44,8 @@ def local_database() -> Iterator[duckdb.DuckDBPyConnection]:
 @contextmanager
 def open_engine(target: str) -> Iterator[tuple[Engine, str]]:
     """The target's engine, and its words for keeping a query's rows under a name."""
-    from python_udfs.bridge import BRIDGE
-    from python_udfs.engines.duckdb import DuckDB
+    from datadiet.dbt_plugin.bridge import BRIDGE
+    from datadiet.dbt_plugin.duckdb import DuckDB
 
     if target == "spark":
         with engine_of(target):

@@ -10,9 +10,9 @@ import duckdb
 from datadiet.report.engines import local_database
 from datadiet.report.scope import Scope
 from datadiet.report.study import Rows
-from python_udfs.storage.catalog import read_table
-from python_udfs.storage.home import Home
-from python_udfs.storage.tables import Table
+from datadiet.store.catalog import read_table
+from datadiet.store.home import Home
+from datadiet.store.tables import Table
 
 TOP = 10
 # The longest span that is still drawn in steps of each length.

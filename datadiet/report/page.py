@@ -10,8 +10,8 @@ from datadiet.report import charts, labels, marts, words
 from datadiet.report.engines import locked_home
 from datadiet.report.scope import Scope
 from datadiet.report.study import Study
-from python_udfs.storage import periods
-from python_udfs.storage.home import Home
+from datadiet.store import periods
+from datadiet.store.home import Home
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),

@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
-from datadiet.project import PROJECT
-from python_udfs import settings as rules
+from datadiet.dbt_plugin.project import PROJECT
+from datadiet.inputs import settings as rules
 from python_udfs.errors import DietError
 
 

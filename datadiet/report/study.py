@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from datadiet.project import Dbt
+from datadiet.dbt_plugin.project import Dbt
 from datadiet.report.engines import locked_home, open_engine
 from datadiet.report.scope import Scope
-from python_udfs.engine import SCHEMA
-from python_udfs.storage import files, periods
-from python_udfs.storage.build import RELATION
-from python_udfs.storage.tables import Part, Table
+from datadiet.store import files, periods
+from datadiet.store.build import RELATION
+from datadiet.store.engine import SCHEMA
+from datadiet.store.tables import Part, Table
 
 Rows = list[dict[str, Any]]
 

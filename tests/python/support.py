@@ -14,13 +14,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from datadiet.commands import run, test
-from datadiet.project import PROJECT, Dbt
-from python_udfs.storage.catalog import read_table
+from datadiet.dbt_plugin.project import PROJECT, Dbt
+from datadiet.store.catalog import read_table
 
 BIN = Path(sys.executable).parent
 NOW = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
 DAY = NOW.replace(hour=0, minute=0, second=0) - timedelta(days=5)
 FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Firefox/128.0"
+# A crowd has one browser, which is no evidence that its pages are known to all.
+LISTED = {"public_pages": "/page-[0-9]+"}
 
 
 def line(ip, path="/", at=DAY, agent=FIREFOX, status=200, method="GET"):
@@ -30,9 +32,13 @@ def line(ip, path="/", at=DAY, agent=FIREFOX, status=200, method="GET"):
 
 
 def crowd(ips=12, pages=6, network="198.51.100", **request):
-    """Lines in which each IP reads each page: one safe bucket, with its titles shown."""
+    """Lines in which each IP reads each page: one safe bucket, with its titles shown.
+
+    Each IP has a network of its own: "198.51.100" gives 198.51.1.100, 198.51.2.100 and so on.
+    """
+    first, _, last = network.rpartition(".")
     return [
-        line(f"{network}.{n + 1}", f"/page-{p}", **request)
+        line(f"{first}.{n + 1}.{last}", f"/page-{p}", **request)
         for n in range(ips)
         for p in range(pages)
     ]
@@ -42,6 +48,7 @@ class Site:
     def __init__(self, folder, target="duckdb"):
         self.folder, self.home, self.logs = folder, folder / "home", folder / "logs"
         self.project, self.target = PROJECT, target
+        self.settings = dict(LISTED)  # For every run and gate.
         self.logs.mkdir(parents=True)
 
     def write(self, lines, name="access.log"):
@@ -51,7 +58,7 @@ class Site:
 
     def in_process(self, settings):
         os.environ["DATADIET_HOME"] = str(self.home)
-        return Dbt(json.loads(json.dumps(settings, default=str)), self.target)
+        return Dbt(json.loads(json.dumps(self.settings | settings, default=str)), self.target)
 
     def run(self, **settings):
         """Raises DietError where `datadiet run` would fail. Reads `self.logs` if it has files."""
@@ -63,7 +70,12 @@ class Site:
         return {name for name, why in test.check(self.in_process(settings)).items() if why}
 
     def start(self, program, *arguments, **settings):
-        command = [BIN / program, *arguments, "--vars", json.dumps(settings, default=str)]
+        command = [
+            BIN / program,
+            *arguments,
+            "--vars",
+            json.dumps(self.settings | settings, default=str),
+        ]
         environment = {
             "DATADIET_HOME": str(self.home),
             "DBT_TARGET_PATH": str(self.folder / "dbt/target"),

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from support import DAY, find
 
+from datadiet.dbt_plugin.project import PROJECT
 from datadiet.demo.visits import KINDS, Simulation, write_days
-from datadiet.project import PROJECT
 
 TABLES = ("int_flagged_devices", "int_clean_visits", "app_quality_daily", "device_quality_daily")
 REASONS = {

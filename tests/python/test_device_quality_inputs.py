@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from support import DAY
 
+from datadiet.inputs import lines
 from python_udfs.errors import DietError
-from python_udfs.readers import lines
 
 AT = DAY.replace(hour=10)
 SECONDS = int(AT.replace(tzinfo=UTC).timestamp())

@@ -15,8 +15,8 @@ from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 from support import DAY, FIREFOX, PROJECT, find
 
+from datadiet.store.tables import Table
 from python_udfs.errors import DietError
-from python_udfs.storage.tables import Table
 
 DAY_MS = int(DAY.replace(tzinfo=UTC).timestamp() * 1000)
 GATE = "retained_events_follow_the_allow_list"

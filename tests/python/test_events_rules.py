@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from datadiet.events import actions, allowlist, columns, drift, gate, payloads, shapes
+from datadiet.events.rules import Rule, TableRules
+from datadiet.events.salts import Salts
+from datadiet.store.home import Home
 from python_udfs.errors import DietError
-from python_udfs.events import actions, allowlist, columns, drift, gate, payloads, shapes
-from python_udfs.events.rules import Rule, TableRules
-from python_udfs.events.salts import Salts
-from python_udfs.storage.home import Home
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 

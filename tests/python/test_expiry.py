@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 from support import NOW, crowd, find
 
+from datadiet.inputs.files import not_ingested
+from datadiet.store import files
 from python_udfs.errors import DietError
-from python_udfs.storage import files
-from python_udfs.storage.inputs import not_ingested
 
 
 def test_expiry_leaves_no_ip_and_seals_the_period(site):
@@ -17,20 +17,20 @@ def test_expiry_leaves_no_ip_and_seals_the_period(site):
     site.write([*crowd(network="203.0.113", at=old), *crowd()])
     site.run()
     site.run()
-    assert find("203.0.113.", site.home), "old logs stay for a day, to be gated"
+    assert find("203.0.", site.home), "old logs stay for a day, to be gated"
     marts = site.marts()
     for folder in ("_spill", "_stage", "_scratch"):
         (site.home / "private" / folder).mkdir(exist_ok=True)
         (site.home / "private" / folder / "left").write_text("203.0.113.1")
     site.age(days=2)
     assert site.gate() == set()
-    assert find("203.0.113.", site.home), "the gate removes nothing"
+    assert find("203.0.", site.home), "the gate removes nothing"
 
     with pytest.raises(DietError, match="matches no file"):
         site.run(webrequest_path="missing.log")
 
-    assert not find("203.0.113.", site.home)
-    assert find("198.51.100.", site.home)
+    assert not find("203.0.", site.home)
+    assert find("198.51.", site.home)
     site.write(crowd(network="11.0.0", at=old), "late.log")
     assert "ignored 72 rows" in site.call("datadiet", "run", str(site.logs))
     assert site.marts() == marts
@@ -64,7 +64,7 @@ def test_old_rows_that_expire_unreleased_are_loaded_again(site):
     assert site.outcomes() == {"published": 72}
     site.age(days=2)
     site.run()
-    assert not find("198.51.100.", site.home)
+    assert not find("198.51.", site.home)
 
 
 def test_an_old_release_that_expires_unpublished_is_made_again(site, monkeypatch):
@@ -94,7 +94,7 @@ def test_a_period_that_expires_while_open_is_loaded_again(site):
     assert site.outcomes() == {"published": 72}
     site.age(days=2)
     site.run(retention_days=2)
-    assert not find("198.51.100.", site.home)
+    assert not find("198.51.", site.home)
 
 
 def test_old_events_behind_a_stopped_allow_list_are_loaded_again(site, events):
@@ -124,4 +124,4 @@ def test_a_misspelt_retention_expires_nothing(site):
     site.age(days=2)
     with pytest.raises(DietError, match="Is it retention_days"):
         site.run(retention_day=400)
-    assert find("198.51.100.", site.home)
+    assert find("198.51.", site.home)

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from datadiet.demo import geo
+from datadiet.inputs.lines import PADDING, split
 from python_udfs.functions import geography
 from python_udfs.functions.addresses import canonical_ip
-from python_udfs.readers.lines import PADDING, split
 
 quick = settings(max_examples=200, derandomize=True, database=None, deadline=None)
 

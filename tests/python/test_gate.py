@@ -200,7 +200,7 @@ def test_no_ip_or_user_agent_is_outside_the_private_rows(site):
     site.call("dbt", "build", "--store-failures", "--debug", webrequest_path=site.logs)
     site.call("dbt", "test", "--store-failures", min_ips=99, succeeds=False)
     site.call("datadiet", "run", str(site.logs))
-    for value in ("198.51.100.", FIREFOX):
+    for value in ("198.51.", FIREFOX):
         assert not find(value, site.folder / "dbt")
         holders = find(value, site.home)
         assert holders, "the search itself works"

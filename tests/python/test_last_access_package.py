@@ -5,7 +5,7 @@ import subprocess
 import duckdb
 from support import BIN
 
-from datadiet.project import PROJECT
+from datadiet.dbt_plugin.project import PROJECT
 
 FILES = {
     "dbt_project.yml": "{name: shop, profile: shop}",

@@ -13,7 +13,7 @@ from http.cookiejar import CookieJar
 import pytest
 from support import DAY, FIREFOX
 
-from datadiet.project import PROJECT
+from datadiet.dbt_plugin.project import PROJECT
 
 NGINX = PROJECT / "deploy/last-access.nginx.conf"
 CADDY = PROJECT / "deploy/last-access.Caddyfile"

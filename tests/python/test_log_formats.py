@@ -4,7 +4,7 @@ import duckdb
 import pytest
 from support import FIREFOX, line
 
-from python_udfs.readers.log_formats import compile_format
+from datadiet.inputs.log_formats import compile_format
 
 APACHE = r'"%h %l %u %t \"%r\" %>s %b \"%{Referer}i\" \"%{User-Agent}i\""'
 NGINX = '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent'

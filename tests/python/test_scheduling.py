@@ -12,9 +12,9 @@ import pytest
 from filelock import FileLock
 from support import DAY, FIREFOX, NOW, Site, crowd, line
 
+from datadiet.inputs.files import not_ingested
+from datadiet.store import files, home
 from python_udfs.errors import DietError
-from python_udfs.storage import files, home
-from python_udfs.storage.inputs import not_ingested
 
 
 def busy_log(generator, days=4):

@@ -10,9 +10,9 @@ import pytest
 from support import DAY, FIREFOX, crowd, line
 
 from datadiet.demo import geo
+from datadiet.inputs.log_formats import COMBINED
+from datadiet.inputs.webrequests import REFINED_REQUIRED
 from python_udfs.errors import DietError
-from python_udfs.readers.log_formats import COMBINED
-from python_udfs.readers.webrequests import REFINED_REQUIRED
 
 COOKIES = {"webrequest_format": f'$host {COMBINED} "$x_analytics"'}
 MONTH = (DAY.replace(day=1) - timedelta(days=1)).replace(day=1)

@@ -15,7 +15,7 @@ models:
         name: ip
         data_type: string
         description: "An IPv4 address, an IPv6 /64 or a host name."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - {name: last_access, data_type: date, description: "The date in the host's cookie; NULL for redirects."}
       - name: sent_no_cookies
         data_type: boolean

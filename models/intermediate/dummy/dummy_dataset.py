@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from python_udfs.dummy.model import dummy_rows
+from datadiet.dbt_plugin.dummy_model import dummy_rows
 
 
 def model(dbt: Any, session: Any) -> Any:

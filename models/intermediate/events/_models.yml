@@ -13,7 +13,7 @@ models:
         name: editor
         data_type: string
         description: "The table's `__editor__`, or the IP if it declares none; NULL if the event lacks it."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - &event_count {name: event_count, data_type: bigint, description: "The editor's events."}
 
   - name: int_released_edit_counts

@@ -48,7 +48,7 @@ models:
         name: device_id
         data_type: string
         description: "The device's id, in lower case."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - {name: app_count, data_type: bigint, description: "Distinct apps."}
       - *visit_count
       - {name: first_seen, data_type: timestamp, description: "Its first visit of the day."}

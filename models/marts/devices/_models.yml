@@ -21,20 +21,20 @@ models:
         name: period_start
         data_type: timestamp
         description: "The start of the day or month, in UTC."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - name: project
         data_type: string
         description: '{{ doc("project") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: access_method
         data_type: string
         description: '{{ doc("access_method") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - &country_code
         name: country_code
         data_type: string
         description: '{{ doc("country_code") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: place}}
       - &uniques_underestimate
         name: uniques_underestimate
         data_type: bigint
@@ -90,7 +90,7 @@ models:
       - name: project_family
         data_type: string
         description: '{{ doc("project_family") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - *country_code
       - *uniques_underestimate
       - *uniques_offset

@@ -11,12 +11,12 @@ models:
         name: period_start
         data_type: timestamp
         description: "The events' day in UTC; NULL for unreadable ones."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - &event_table
         name: event_table
         data_type: string
         description: '{{ doc("event_table") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - &event_count
         name: event_count
         data_type: bigint
@@ -36,7 +36,7 @@ models:
       - name: outcome
         data_type: string
         description: "`read`, or `unreadable` for what is not a JSON object with a plausible time."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - *event_count
 
   - name: edit_count_buckets_daily
@@ -59,10 +59,10 @@ models:
             measures: [event_count]
             columns: [day, event_table, edit_count_bucket]
     columns:
-      - {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: dimension}}}
+      - {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: period}}}
       - *event_table
       - name: edit_count_bucket
         data_type: string
         description: '{{ doc("edit_count_bucket") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - *event_count

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from python_udfs.lookups import sanitize_events
+from datadiet.dbt_plugin.python_models import sanitize_events
 
 
 def model(dbt: Any, session: Any) -> Any:

@@ -14,11 +14,11 @@ models:
         name: period_start
         data_type: timestamp
         description: '{{ doc("period_start") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - name: outcome
         data_type: string
         description: "`published`, `withheld`, `wrong_ip`, `not_pageview`, `malformed` or `waiting`."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: request_count
         data_type: bigint
         description: "The number of requests."
@@ -35,7 +35,7 @@ models:
       - name: field
         data_type: string
         description: "A field that may be hidden."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: view_count
         data_type: bigint
         description: '{{ doc("view_count") }}'

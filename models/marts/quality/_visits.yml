@@ -13,27 +13,27 @@ models:
       - name: day
         data_type: date
         description: "The day, in UTC. The figures are over the 7 days that end with it."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - name: app_id
         data_type: string
         description: "The app, in lower case."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: verdict
         data_type: string
         description: "`passed`, `monitored` or `rejected`."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: has_new_ids
         data_type: boolean
         description: "Unreliable: nearly every session has a new id."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: has_constant_id
         data_type: boolean
         description: "Unreliable: nearly all visits share an id."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: has_random_ids
         data_type: boolean
         description: "Next to none of its ids are seen in other apps."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: visit_count
         data_type: bigint
         description: "Visits with a device id."
@@ -89,11 +89,11 @@ models:
       - name: day
         data_type: date
         description: "The day, in UTC."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - name: reason
         data_type: string
         description: "`unreliable_app`, `too_many_apps`, `short_lived` or `random_ids`."
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: device_count
         data_type: bigint
         description: "Devices flagged for this reason, less pending ones."

@@ -51,86 +51,86 @@ models:
       - name: period_start
         data_type: timestamp
         description: '{{ doc("period_start") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: period}}
       - &project
         name: project
         data_type: string
         description: '{{ doc("project") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - name: language_variant
         data_type: string
         description: '{{ doc("language_variant") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - &access_method
         name: access_method
         data_type: string
         description: '{{ doc("access_method") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - &agent_type
         name: agent_type
         data_type: string
         description: '{{ doc("agent_type") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: listed}}
       - &continent
         name: continent
         data_type: string
         description: '{{ doc("continent") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: place}}
       - &country
         name: country
         data_type: string
         description: '{{ doc("country") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: place}}
       - &country_code
         name: country_code
         data_type: string
         description: '{{ doc("country_code") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: place}}
       - name: subdivision
         data_type: string
         description: '{{ doc("subdivision") }}'
-        config: {meta: {kind: dimension}}
-      - {name: city, data_type: string, description: '{{ doc("city") }}', config: {meta: {kind: dimension}}}
+        config: {meta: {kind: place}}
+      - {name: city, data_type: string, description: '{{ doc("city") }}', config: {meta: {kind: place}}}
       - &os_family
         name: os_family
         data_type: string
         description: '{{ doc("os_family") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - name: os_major
         data_type: string
         description: '{{ doc("os_major") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - name: os_minor
         data_type: string
         description: '{{ doc("os_minor") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - &browser_family
         name: browser_family
         data_type: string
         description: '{{ doc("browser_family") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - &browser_major
         name: browser_major
         data_type: string
         description: '{{ doc("browser_major") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - name: device_family
         data_type: string
         description: '{{ doc("device_family") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - name: app_version
         data_type: string
         description: '{{ doc("app_version") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: software}}
       - name: zero_carrier
         data_type: string
         description: '{{ doc("zero_carrier") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: place}}
       - &page_title
         name: page_title
         data_type: string
         description: '{{ doc("page_title") }}'
-        config: {meta: {kind: dimension}}
+        config: {meta: {kind: page}}
       - &view_count
         name: view_count
         data_type: bigint
@@ -144,7 +144,7 @@ models:
       contract: {enforced: true}
       meta: {zone: public, storage: follow, follows: pageviews_sanitized}
     columns:
-      - &day {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: dimension}}}
+      - &day {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: period}}}
       - *project
       - *agent_type
       - *page_title

@@ -72,7 +72,7 @@ models:
       - name: ip
         data_type: string
         description: "An IPv4 address, an IPv6 /64 or a host name."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - name: user_agent
         data_type: string
         description: "The user agent as logged."
@@ -97,7 +97,7 @@ models:
       - name: app_install_id
         data_type: string
         description: "The id of an app install."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - name: is_refined
         data_type: boolean
         description: "Whether the row came with the fields below already filled."

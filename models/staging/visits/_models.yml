@@ -24,7 +24,7 @@ models:
       - name: device_id
         data_type: string
         description: "In lower case. NULL where it is missing, or the all-zero id of an opt-out."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - {name: app_id, data_type: string, description: "The app, in lower case."}
       - name: visited_at
         data_type: timestamp

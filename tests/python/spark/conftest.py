@@ -2,7 +2,7 @@ import pytest
 from spark_support import QUICK
 from support import Site
 
-from python_udfs.engines import spark_session
+from datadiet.dbt_plugin import spark_session
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -9,12 +9,12 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
-from python_udfs.engines.spark import Spark
-from python_udfs.engines.spark_regex import to_java
+from datadiet.dbt_plugin.spark import Spark
+from datadiet.dbt_plugin.spark_regex import to_java
+from datadiet.store import contracts, files
+from datadiet.store.build import Layout
+from datadiet.store.models import Column, Model
 from python_udfs.errors import DietError
-from python_udfs.storage import contracts, files
-from python_udfs.storage.build import Layout
-from python_udfs.storage.models import Column, Model
 
 ATOM_TEXT = r"""a é É 1 . $ ^ \b \B \s \S \w \d \pL \p{Greek} \p{^Lu} \Q$[\E \$ \x{e9} ] & (?i) (?s)
 (?P<a_b>a|1) [[:alpha:]] [^[:digit:]] [[:^space:]] [[:punct:]a] []a] [^]a] [a[] [a&&b] [$.] [^\s]

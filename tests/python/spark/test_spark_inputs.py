@@ -11,9 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 from support import DAY, FIREFOX, crowd, line
 
-from datadiet.project import failures
+from datadiet.dbt_plugin.project import failures
+from datadiet.inputs.webrequests import REFINED_REQUIRED
 from python_udfs.errors import DietError
-from python_udfs.readers.webrequests import REFINED_REQUIRED
 
 CLIENTS = ["198.51.100.7", "198.051.100.7", "2001:DB8::1", "::ffff:203.0.113.9", "a.example", "-"]
 HOSTS = ["en.wikipedia.org", "De.M.Wikipedia.org.:443", "a." * 3000 + "wikipedia.org", "", "-"]

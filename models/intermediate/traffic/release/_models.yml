@@ -120,7 +120,7 @@ models:
       - name: ip
         data_type: string
         description: "An IPv4 address, an IPv6 /64 or a host name."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - name: page
         data_type: string
         description: "The page's title before any is hidden."

@@ -32,7 +32,7 @@ models:
         name: ip
         data_type: string
         description: "An IPv4 address, an IPv6 /64 or a host name."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
       - {name: country, data_type: string, description: '{{ doc("country") }}'}
       - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
@@ -75,7 +75,7 @@ models:
       - name: app_install_id
         data_type: string
         description: "The id of an app install."
-        config: {meta: {kind: personal}}
+        config: {meta: {kind: identifier}}
       - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
       - name: geography
         data_type: string

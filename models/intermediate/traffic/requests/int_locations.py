@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from python_udfs.lookups import locate_ips
+from datadiet.dbt_plugin.python_models import locate_ips
 
 
 def model(dbt: Any, session: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from python_udfs.lookups import parse_user_agents
+from datadiet.dbt_plugin.python_models import parse_user_agents
 
 
 def model(dbt: Any, session: Any) -> Any:

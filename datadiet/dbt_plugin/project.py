@@ -1,0 +1,110 @@
+"""Invoke dbt on this project, wherever it is installed."""
+
+import gc
+import hashlib
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from python_udfs.errors import DietError
+
+PACKAGE = Path(__file__).parent.parent
+PROJECT = PACKAGE / "dbt" if (PACKAGE / "dbt").is_dir() else PACKAGE.parent
+PARSED = ("*.yml", "analyses/**/*", "macros/**/*", "models/**/*", "seeds/*", "tests/[gs]*/*.sql")
+
+
+def manifest_file(target: str) -> Path:
+    """Where the parsed project is kept. No setting changes the graph, so all homes share it."""
+    digest = hashlib.sha256(f"{PROJECT} {version('dbt-core')} {version('dbt-duckdb')}".encode())
+    for path in sorted(path for pattern in PARSED for path in PROJECT.glob(pattern)):
+        if path.is_file() and path.name not in ("datadiet.yml", ".user.yml"):
+            digest.update(bytes(path) + path.read_bytes())
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "datadiet"
+    return cache / f"{target}-{digest.hexdigest()[:16]}.msgpack"
+
+
+def engine_of(target: str) -> AbstractContextManager[None]:
+    """DuckDB is set up by a dbt plugin. dbt-spark takes none, so Spark is set up around dbt."""
+    if target != "spark":
+        return nullcontext()
+    try:
+        from datadiet.dbt_plugin.spark_adapter import attached
+    except ImportError:
+        raise DietError("--target spark needs the extra: pip install 'datadiet[spark]'") from None
+    return attached(PROJECT)
+
+
+class Dbt:
+    def __init__(self, settings: Mapping[str, Any], target: str) -> None:
+        gc.disable()  # Importing dbt makes a million objects and no garbage.
+        from dbt.cli.main import dbtRunner
+
+        self.runner, self.settings, self.target = dbtRunner, settings, target
+        gc.freeze()
+        gc.enable()
+
+    def load_manifest(self) -> Any:
+        from dbt.contracts.graph.manifest import Manifest
+        from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
+
+        cached = manifest_file(self.target)
+        if cached.exists():
+            manifest = Manifest.from_msgpack(
+                cached.read_bytes(), decoder=extended_mashumuro_decoder
+            )
+            manifest.build_flat_graph()
+            return manifest
+        manifest = self.call(self.runner(), ["parse"], {})
+        packed = manifest.to_msgpack(extended_mashumaro_encoder)
+        try:
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            draft = cached.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(packed)
+            draft.replace(cached)
+        except OSError:
+            pass  # A scheduler's user may have no cache folder. It then parses in each run.
+        return manifest
+
+    def invoke(self, *arguments: str, on_event: Callable[[Any], None] | None = None) -> Any:
+        """Compiling writes the settings into a manifest, so each invocation loads its own."""
+        runner = self.runner(self.load_manifest(), [on_event] if on_event else [])
+        return self.call(runner, list(arguments), self.settings)
+
+    def call(self, runner: Any, arguments: list[str], settings: Mapping[str, Any]) -> Any:
+        with TemporaryDirectory() as work, engine_of(self.target):
+            options = {
+                "project-dir": PROJECT,
+                "profiles-dir": PROJECT,
+                "target": self.target,
+                "target-path": work,
+                "log-path": work,
+                "log-level": os.environ.get("DBT_LOG_LEVEL", "none"),
+                "log-level-file": "none",
+                "vars": json.dumps(settings, default=str, ensure_ascii=False),
+            }
+            flags = [f"--{name}={value}" for name, value in options.items()]
+            outcome = runner.invoke([*arguments, *flags, "--no-write-json", "--no-partial-parse"])
+        if isinstance(outcome.exception, KeyboardInterrupt):
+            raise DietError("Interrupted. Nothing is lost: run it again.")
+        if outcome.exception:
+            raise DietError(plain(str(outcome.exception)))
+        return outcome.result
+
+
+def plain(message: str) -> str:
+    """dbt's message without the lines that only say where in dbt or Python it arose."""
+    noise = ("Runtime Error", "Compilation Error", "Database Error", "> in ", "> called by")
+    message = message.rpartition("DietError: ")[2].partition("\n\nAt:")[0]
+    lines = (line.strip() for line in message.splitlines())
+    return "\n".join(line for line in lines if line and not line.startswith(noise))
+
+
+def failures(results: Any) -> list[Any]:
+    """dbt reports an error in an ephemeral model only as the message of a model that it skips."""
+    failed = [result for result in results if result.status in ("error", "fail", "warn")]
+    return failed or [r for r in results if r.status == "skipped" and r.message][:1]

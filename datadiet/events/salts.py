@@ -1,0 +1,57 @@
+"""One secret for each calendar quarter. Only the function that hashes ever reads one."""
+
+import secrets
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from datadiet.store import files
+from datadiet.store.home import Home
+
+
+def quarter_of(period: str) -> str:
+    return f"{period[:4]}Q{(int(period[5:7]) + 2) // 3}"
+
+
+def write_secret(file: Path) -> None:
+    file.touch(mode=0o600)
+    file.write_text(secrets.token_hex(32))
+
+
+class Salts:
+    """The state outlives `private/`, and remembers which quarters have had their salt."""
+
+    def __init__(self, home: Home) -> None:
+        self.home, self.folder = home, home.private / "_salts"
+
+    def is_destroyed(self, period: str) -> bool:
+        quarter = quarter_of(period)
+        return quarter in self.home.state.get("salted", []) and not (self.folder / quarter).exists()
+
+    def file_for(self, period: str) -> Path | None:
+        """The salt of a period's quarter, made on first use and never a second time."""
+        if self.is_destroyed(period):
+            return None
+        file, salted = self.folder / quarter_of(period), self.home.state.setdefault("salted", [])
+        if file.name not in salted:
+            self.folder.mkdir(0o700, exist_ok=True)
+            if not file.exists():
+                files.replace_file(file, write_secret)
+                files.flush(self.folder)
+            salted.append(file.name)
+            self.home.save()
+        return file
+
+    def destroy_old(self, retention_days: int, now: datetime, rest: timedelta) -> list[str]:
+        """A salt goes `retention_days` after its quarter, when the last raw event has.
+
+        One that was made later than that, for old events, rests as long as they do.
+        """
+        oldest_kept = quarter_of(f"{now - timedelta(days=retention_days):%Y-%m}")
+        old = [
+            file
+            for file in map(self.folder.joinpath, files.names(self.folder))
+            if file.name < oldest_kept and file.stat().st_mtime <= (now - rest).timestamp()
+        ]
+        for file in old:
+            file.unlink()
+        return [file.name for file in old]

@@ -1,1 +1,0 @@
-"""One module for each engine, implementing `python_udfs.engine.Engine`."""
