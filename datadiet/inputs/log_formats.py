@@ -30,6 +30,12 @@ SPELLINGS = {
     "status": "$status %>s %s",
     "host": "$host $http_host $server_name %v %V %{host}i",
     "user_agent": "$http_user_agent %{user-agent}i",
+    "referer": "$http_referer %{referer}i",
+    "bytes_sent": "$body_bytes_sent $bytes_sent %b %B %O",
+    "purpose": "$http_sec_purpose $http_purpose $http_x_moz %{sec-purpose}i %{purpose}i %{x-moz}i",
+    "range_header": "$http_range %{range}i",
+    "cdn_country_code": "$http_cf_ipcountry $http_cloudfront_viewer_country"
+    " %{cf-ipcountry}i %{cloudfront-viewer-country}i",
     "accept_language": "$http_accept_language %{accept-language}i",
     "content_type": "$sent_http_content_type $upstream_http_content_type %{content-type}o",
     "x_analytics": "$x_analytics $http_x_analytics $sent_http_x_analytics"

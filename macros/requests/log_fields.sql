@@ -51,11 +51,11 @@
 {% macro caddy_fields() %}
     {% set text, header = 'string', ['string'] %}
     {% set structure = {
-        'ts': text, 'status': text, 'x_analytics': text,
+        'ts': text, 'size': text, 'status': text, 'x_analytics': text,
         'request': {
             'client_ip': text, 'remote_ip': text, 'remote_addr': text,
             'method': text, 'host': text, 'uri': text,
-            'headers': {'User-Agent': header, 'Accept-Language': header, 'X-Forwarded-For': header},
+            'headers': {'Referer': header, 'Sec-Purpose': header, 'Range': header, 'User-Agent': header, 'Accept-Language': header, 'X-Forwarded-For': header},
         },
         'resp_headers': {'Content-Type': header, 'X-Analytics': header},
     } %}
@@ -69,6 +69,10 @@
         'host': 'f.request.host',
         'target': 'f.request.uri',
         'status': 'f.status',
+        'bytes_sent': 'f.size',
+        'referer': list_item(sent ~ 'Referer', 1),
+        'purpose': list_item(sent ~ adapter.quote('Sec-Purpose'), 1),
+        'range_header': list_item(sent ~ adapter.quote('Range'), 1),
         'content_type': list_item(answered ~ adapter.quote('Content-Type'), 1),
         'user_agent': 'coalesce(' ~ list_item(sent ~ adapter.quote('User-Agent'), 1) ~ ", '-')",
         'accept_language': list_item(sent ~ adapter.quote('Accept-Language'), 1),
@@ -81,6 +85,7 @@
     {% set names = [
         'dt', 'hostname', 'sequence', 'ip', 'x_forwarded_for', 'http_method', 'http_status', 'uri_host',
         'uri_path', 'uri_query', 'content_type', 'user_agent', 'accept_language', 'x_analytics',
+        'referer', 'response_size', 'range',
     ] %}
     {% set target %}
         f.uri_path || case
@@ -101,6 +106,9 @@
         'path': 'f.uri_path',
         'target': target,
         'status': 'f.http_status',
+        'bytes_sent': 'f.response_size',
+        'referer': 'f.referer',
+        'range_header': 'f.' ~ adapter.quote('range'),
         'content_type': 'f.content_type',
         'user_agent': "coalesce(f.user_agent, '-')",
         'accept_language': 'f.accept_language',

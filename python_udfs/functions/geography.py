@@ -4,6 +4,7 @@ All addresses of a batch walk the file's search tree together, so Python decodes
 each distinct place and not one for each IP.
 """
 
+import csv
 import functools
 from pathlib import Path
 from socket import AF_INET6, inet_pton
@@ -18,28 +19,42 @@ from python_udfs.errors import DietError
 
 FIELDS = ("continent", "country", "country_code", "subdivision", "city")
 PLACE = pa.struct([(name, pa.string()) for name in FIELDS])
-NOWHERE = ("Unknown",) * len(FIELDS)
+UNKNOWN = "Unknown"
+NOWHERE = (UNKNOWN,) * len(FIELDS)
 IPV4 = r"^(?P<a>\d+)\.(?P<b>\d+)\.(?P<c>\d+)\.(?P<d>\d+)$"
 
 
+@functools.cache
+def countries() -> dict[str, tuple[str, str]]:
+    """The continent and name of each ISO code, as GeoNames (geonames.org, CC BY 4.0) has them."""
+    with Path(__file__).with_name("countries.csv").open(encoding="utf-8") as file:
+        return {code: (continent, name) for code, continent, name in [*csv.reader(file)][1:]}
+
+
+def country_of(code: str | None) -> tuple[str, str]:
+    """The continent and the name of a country. A CDN's `XX`, or `T1` for Tor, is `Unknown`."""
+    return countries().get((code or "").upper(), (UNKNOWN, UNKNOWN))
+
+
 def place_of(record: Any) -> tuple[str, ...]:
+    """Read a record as MaxMind and DB-IP nest it, or with IPinfo's and ip-location-db's flat keys.
+
+    Only the country's code is taken from it, so a country has one name whatever the source.
+    """
     if not isinstance(record, dict):
         return NOWHERE
 
-    def name(part: Any) -> str | None:
-        return part.get("names", {}).get("en") if isinstance(part, dict) else part
+    def name(part: Any) -> str:
+        return (part.get("names", {}).get("en") if isinstance(part, dict) else part) or UNKNOWN
 
-    country = record.get("country")
-    code = country.get("iso_code") if isinstance(country, dict) else record.get("country_code")
-    subdivision = next(iter(record.get("subdivisions") or []), None)
-    found = (
-        name(record.get("continent")),
-        name(country),
-        code,
-        name(subdivision),
-        name(record.get("city")),
+    country = (
+        record.get("country_code") or record.get("country") or record.get("registered_country")
     )
-    return tuple(value or "Unknown" for value in found)
+    code = str(country.get("iso_code") if isinstance(country, dict) else country).upper()
+    if code not in countries():
+        return (name(record.get("continent")), *NOWHERE[1:])
+    [subdivision, *_] = record.get("subdivisions") or [record.get("region") or record.get("state1")]
+    return (*country_of(code), code, name(subdivision), name(record.get("city")))
 
 
 class GeoDatabase:
@@ -106,6 +121,13 @@ def locate(ips: pa.Array, database: Path | None) -> pa.StructArray:
     if not database:
         return pa.array([NOWHERE], PLACE).take(np.zeros(len(ips), np.int32))
     return open_database(database, database.stat().st_mtime).locate(ips)
+
+
+def locate_codes(codes: pa.Array) -> pa.StructArray:
+    """The place of each country code that a CDN logged, with no subdivision or city."""
+    distinct = pc.unique(codes)
+    places = [place_of({"country_code": code}) for code in distinct.to_pylist()]
+    return pa.array(places, PLACE).take(pc.index_in(codes, distinct))
 
 
 def describe_ips(batch: pa.RecordBatch, database: Path | None) -> pa.RecordBatch:

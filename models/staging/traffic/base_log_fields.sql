@@ -1,5 +1,5 @@
 -- One row for each log line, with the same fields whatever its format. A field that the format
--- does not log is NULL, and so is the URL of a request that cannot be for a page.
+-- does not log is NULL.
 {{ config(materialized='ephemeral') }}
 {%- set log = log_fields() %}
 {%- set absent = 'cast(null as string)' %}
@@ -44,11 +44,9 @@ candidates as (
 
     select
         *,
-        case when is_candidate then nullif(nullif({{ log.host or absent }}, '-'), '') end
-            as logged_host,
-        case when is_candidate then split_part({{ log.target }}, '#', 1) end as target,
-        case when is_candidate then nullif(nullif({{ log.x_analytics or absent }}, '-'), '') end
-            as logged_analytics
+        nullif(nullif({{ log.host or absent }}, '-'), '') as logged_host,
+        split_part({{ log.target }}, '#', 1) as target,
+        nullif(nullif({{ log.x_analytics or absent }}, '-'), '') as logged_analytics
     from screened
 
 )
@@ -62,6 +60,12 @@ select
     forwarded_for,
     status,
     content_type,
+    method,
+    try_cast({{ log.bytes_sent or absent }} as bigint) as bytes_sent,
+    if({{ log.referer or absent }} = '', '-', {{ log.referer or absent }}) as referer,
+    nullif(nullif({{ log.purpose or absent }}, '-'), '') as purpose,
+    nullif(nullif({{ log.range_header or absent }}, '-'), '') as range_header,
+    nullif(nullif(upper({{ log.cdn_country_code or absent }}), '-'), '') as cdn_country_code,
     is_candidate,
     {{ log.path or log.target }} is not null as has_target,
     {{ log.accept_language or absent }} as accept_language,
