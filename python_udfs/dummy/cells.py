@@ -42,6 +42,17 @@ def match_key(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFKC", as_text(cell)).casefold().split())
 
 
+def match_keys(cells: Sequence[Cell]) -> list[str]:
+    values = [None if isinstance(cell, CellError) else cell for cell in cells]
+    keys = {v: match_key(v) if isinstance(v, str) else as_text(v) for v in set(values)}
+    return [keys[value] for value in values]
+
+
+def column_number(letters: str) -> int:
+    """1, 2, ..., 26, 27 for A, B, ..., Z, AA."""
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def letters(column: int) -> str:
     """A, B, ..., Z, AA for 0, 1, ..., 25, 26."""
     return "" if column < 0 else letters(column // 26 - 1) + chr(ord("A") + column % 26)

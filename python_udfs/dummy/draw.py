@@ -10,6 +10,7 @@ from pathlib import Path
 from python_calamine import CellError
 
 from python_udfs.dummy.cells import Cell, Column, is_filled, match_key
+from python_udfs.dummy.copies import FEWEST_ROWS, copied_columns
 from python_udfs.dummy.layout import Field, Table, find_tables
 from python_udfs.dummy.workbook import Sheet, read_sheets
 from python_udfs.errors import DietError
@@ -27,10 +28,10 @@ class Dataset:
 
 
 class WouldStayReal(DietError):
-    """Columns have values, but neither a pool nor the user's word that they may stay."""
+    """Real values would come through, without the user's word that they may."""
 
     def __init__(self, cause: str, keep: list[str], command: str) -> None:
-        super().__init__(f"{cause} Give each a pool or, if it is not sensitive, run:\n  {command}")
+        super().__init__(f"{cause} If they are not sensitive, run:\n  {command}")
         self.cause, self.keep = cause, keep
 
 
@@ -44,7 +45,8 @@ def draw(workbook: Path, keep: Sequence[str], seed: int | None) -> Dataset:
             raise DietError("it has no visible sheet.")
         real, tables = find_tables(sheets[0], sheets[1:])
         pools = read_pools(tables)
-        kept = check_kept(real, tables, keep)
+        copied = [key for pool in pools for key in copied_columns(pool, real)]
+        kept = check_kept(real, tables, keep, copied)
     except DietError as error:
         raise DietError(f"{workbook}: {error}") from None
 
@@ -56,17 +58,32 @@ def draw(workbook: Path, keep: Sequence[str], seed: int | None) -> Dataset:
         columns |= {key: Column(real.fields[key].name, pool[key], picks) for key in pool}
 
     rest = {key: field for key, field in real.fields.items() if key not in columns}
-    if exposed := [field.name for field in rest.values() if any(map(is_filled, field.cells))]:
-        names = [field.name for field in kept.values()] + exposed
+    exposed = [field.name for field in rest.values() if any(map(is_filled, field.cells))]
+    pasted = [real.fields[key].name for key in copied if key not in kept]
+    if exposed or pasted:
+        names = [field.name for field in kept.values()] + exposed + pasted
         settings = {"dummy_workbook": str(workbook), "dummy_keep": names, "dummy_seed": seed}
         raise WouldStayReal(
-            f"{workbook}: sheet {real.sheet!r} has columns with values and no pool, which would "
-            f"stay real: {', '.join(map(repr, exposed))}.",
+            f"{workbook}: {' '.join(causes(real.sheet, exposed, pasted))}",
             names,
             shlex.join(["dbt", "run", "--vars", json.dumps(settings, ensure_ascii=False)]),
         )
     columns |= {key: Column(field.name, [None] * len(field.cells)) for key, field in rest.items()}
     return Dataset([columns[key] for key in real.fields], real, tables, sheets, skipped)
+
+
+def causes(sheet: str, exposed: list[str], pasted: list[str]) -> Iterator[str]:
+    if exposed:
+        yield (
+            f"Sheet {sheet!r} has columns with values and no pool, which would stay real: "
+            f"{', '.join(map(repr, exposed))}. Give each a pool."
+        )
+    if pasted:
+        yield (
+            f"The pools of {', '.join(map(repr, pasted))} look copied from sheet {sheet!r}: most "
+            f"of their rows are real, and stand for fewer than {FEWEST_ROWS} rows there. Make up "
+            "other values."
+        )
 
 
 def read_pools(tables: Sequence[Table]) -> list[Pool]:
@@ -105,14 +122,17 @@ def dependent_pool(table: Table) -> Pool:
     return {key: field.cells for key, field in table.fields.items()}
 
 
-def check_kept(real: Table, tables: Sequence[Table], keep: Sequence[str]) -> dict[str, Field]:
+def check_kept(
+    real: Table, tables: Sequence[Table], keep: Sequence[str], copied: Sequence[str]
+) -> dict[str, Field]:
+    """To keep a column whose pool is a copy allows that pool, from which it is still drawn."""
     if not real.row_numbers:
         raise DietError(f"sheet {real.sheet!r} has no rows below its header.")
     for name in keep:
         if match_key(name) not in real.fields:
             raise DietError(f"sheet {real.sheet!r} has no visible column {name!r} to keep.")
         for table in tables:
-            if match_key(name) in table.fields:
+            if match_key(name) in table.fields and match_key(name) not in copied:
                 raise DietError(
                     f"column {name!r} is to be kept, but has a pool on sheet {table.sheet!r}."
                 )

@@ -32,7 +32,7 @@ class Table:
 def find_tables(data: Sheet, pools: Sequence[Sheet]) -> tuple[Table, list[Table]]:
     """The header of sheet 1 and those of the pools are known by naming the same columns.
 
-    That is settled before any header is quoted, since a wrong guess would quote a real row.
+    That is decided before any header is quoted, since a wrong guess would quote a real row.
     """
     if not data.rows:
         raise DietError(f"sheet {data.name!r} is empty, but the first sheet must hold the data.")
@@ -85,10 +85,10 @@ def table_below(sheet: Sheet, header: int) -> Table:
             f"sheet {sheet.name!r}: row {numbers[0]} has only text, above columns of numbers, so "
             "it looks like a row of units. Delete it or, if it is data, move it further down."
         )
-    totals_row = None
-    if ends_in_totals(rows):
-        rows.pop()
-        totals_row = numbers.pop()
+    totals_row = numbers[-1] if ends_in_totals(rows) else None
+    body = with_merged_cells(sheet, header, dict(zip(numbers, rows, strict=True)))
+    numbers = sorted(body.keys() - {totals_row})
+    rows = [body[number] for number in numbers]
     fields: dict[str, Field] = {}
     for column, title in enumerate(sheet.rows[header]):
         field = Field(as_text(title).strip(), letters(column), [row[column] for row in rows])
@@ -100,6 +100,16 @@ def table_below(sheet: Sheet, header: int) -> Table:
         elif any(map(is_filled, field.cells)):
             raise DietError(f"{place} has values, but no header in row {header}.")
     return Table(sheet.name, fields, numbers, totals_row)
+
+
+def with_merged_cells(
+    sheet: Sheet, header: int, body: dict[int, list[Cell]]
+) -> dict[int, list[Cell]]:
+    """A value fills its rows. It stays in one column, or it could pass into one that is kept."""
+    for cell in sheet.merged:
+        for number in cell.rows if cell.top > header else []:
+            body.setdefault(number, [None] * len(sheet.rows[header]))[cell.column] = cell.value
+    return body
 
 
 def starts_with_units(rows: list[list[Cell]]) -> bool:

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ from python_udfs.errors import DietError
 if TYPE_CHECKING:
     import pyarrow
 
+BATCH_CHARACTERS = 2**23
 # A signed number or a telephone number calls no function, so it is left as it is.
 FORMULA = re.compile(r"\s*([=@]|[+-](?![\d\s.,()%/+-]*$))")
 
@@ -24,13 +26,27 @@ FORMULA = re.compile(r"\s*([=@]|[+-](?![\d\s.,()%/+-]*$))")
 def to_arrow(columns: Sequence[Column]) -> pyarrow.Table:
     import pyarrow
 
-    arrays = {}
-    for column in columns:
-        values = of_one_type(column.values)  # The whole pool, so the type does not vary by seed.
-        array = pyarrow.array(values)
-        array = array.cast("string") if pyarrow.types.is_null(array.type) else array
-        arrays[column.name] = array if column.picks is None else array.take(column.picks)
-    return pyarrow.table(arrays)
+    return pyarrow.Table.from_batches(list(batches(columns)))
+
+
+def batches(columns: Sequence[Column]) -> Iterator[pyarrow.RecordBatch]:
+    """The rows in pieces of a bounded size, since Arrow copies a text for each row that has it."""
+    import pyarrow
+
+    # A type comes from the whole pool, so that it does not vary by seed.
+    typed = [of_one_type(column.values) for column in columns]
+    kinds = [pyarrow.infer_type(values) for values in typed]
+    schema = pyarrow.schema(
+        (column.name, "string" if pyarrow.types.is_null(kind) else kind)
+        for column, kind in zip(columns, kinds, strict=True)
+    )
+    cells = [column.spread(values) for column, values in zip(columns, typed, strict=True)]
+    widest = sum(max((len(v) for v in some if isinstance(v, str)), default=0) + 8 for some in typed)
+    step = max(1, BATCH_CHARACTERS // widest)
+    for start in range(0, len(cells[0]), step):
+        yield pyarrow.record_batch(
+            [column[start : start + step] for column in cells], schema=schema
+        )
 
 
 def of_one_type(values: Sequence[Cell]) -> list[Cell]:
@@ -48,7 +64,11 @@ def of_one_type(values: Sequence[Cell]) -> list[Cell]:
 def write_parquet(columns: Sequence[Column], path: Path) -> None:
     import pyarrow.parquet
 
-    pyarrow.parquet.write_table(to_arrow(columns), path)
+    pieces = batches(columns)
+    first = next(pieces)
+    with pyarrow.parquet.ParquetWriter(path, first.schema) as writer:
+        for piece in chain([first], pieces):
+            writer.write_batch(piece)
 
 
 def write_csv(columns: Sequence[Column], path: Path) -> None:

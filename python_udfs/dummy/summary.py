@@ -31,6 +31,11 @@ def summarize(dataset: Dataset) -> Iterator[str]:
             yield f"Left out: hidden columns of sheet {sheet.name!r} ({hidden})"
         if table.totals_row:
             yield f"Left out: the totals of sheet {sheet.name!r} (row {table.totals_row})"
+        if sheet.unsaved_formulas:
+            yield (
+                f"Read as empty: {sheet.unsaved_formulas:,} formula(s) of sheet {sheet.name!r} "
+                "with no saved result. Save the workbook from a spreadsheet program to get them."
+            )
     if dataset.skipped_sheets:
         yield f"Left out: hidden sheets and charts ({dataset.skipped_sheets})"
 

@@ -1,11 +1,14 @@
 import csv
 import shlex
+import subprocess
+import sys
 from datetime import date, datetime, time, timedelta
 from zipfile import ZipFile
 
 import openpyxl
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.comments import Comment
@@ -173,7 +176,7 @@ def test_bad_files_are_refused(tmp_path, capsys):
     assert "input workbook itself" in capsys.readouterr().err
     workbook["Data"]["XFD1000000"] = "stray"
     assert run(workbook) == 1
-    assert "column XFD and row 1,000,000" in capsys.readouterr().err
+    assert "cell XFD1000000" in capsys.readouterr().err
     (tmp_path / "in.xlsx").write_text("Firm\nSECRET\n")
     with pytest.raises(DietError, match=r"not an \.xlsx workbook"):
         make(tmp_path / "in.xlsx", [], None)
@@ -222,3 +225,104 @@ def test_real_values_in_a_pool_are_counted_but_not_shown(capsys):
     assert "'Firm': 3 distinct values, 1 also among the real" in printed
     assert "'Bee'" in printed
     assert "secret" not in printed.lower()
+
+
+STAFF = [["Name", "Pay", "Bonus", "Market"]]
+STAFF += [[f"SECRET {n}", 1000 + n, 7 * n, ["Europe", "Asia"][n % 2]] for n in range(20)]
+MARKETS = [["Market"], ["Europe"], ["Asia"]]
+
+
+@pytest.mark.parametrize(
+    ("change", "copied"),
+    [
+        (lambda name, pay, bonus: [name, pay, bonus], ["Name", "Pay", "Bonus"]),
+        (lambda name, pay, bonus: [f" {name.lower()}", 1, 2], ["Name"]),
+        (lambda name, pay, bonus: ["Made up", str(pay), bonus], ["Pay"]),
+        (lambda name, pay, bonus: ["Made up", pay, bonus], ["Pay", "Bonus"]),
+        (lambda name, pay, bonus: ["Made up", pay, bonus + 7], []),
+    ],
+)
+def test_a_pasted_pool_stops_the_draw_until_it_is_kept(tmp_path, capsys, change, copied):
+    pool = [STAFF[0][:3], *(change(*row[:3]) for row in STAFF[1:9])]
+    assert run(book(Data=STAFF, Pools=MARKETS, Places=pool)) == bool(copied)
+    if copied:
+        message = capsys.readouterr().err
+        assert f"The pools of {', '.join(map(repr, copied))} look copied" in message
+        assert "secret" not in message.lower()
+        assert not (tmp_path / "out.xlsx").exists()
+        assert main(shlex.split(message.splitlines()[-1])[1:]) == 0
+    assert all(row[:3] in pool for row in rows_of())
+
+
+@pytest.mark.parametrize(
+    ("real", "repeats", "status"), [(3, 1, 1), (3, 2, 1), (3, 3, 0), (2, 1, 0)]
+)
+def test_a_pool_is_a_copy_when_most_of_it_is_real_and_rare(real, repeats, status):
+    data = [["Firm"], *[[f"Firm {n}"] for n in range(real)] * repeats]
+    pool = [["Firm"], *[[f"Firm {n}"] for n in range(4)]]
+    assert run(book(Data=data, Pools=pool, Places=[])) == status
+
+
+def test_a_merged_cell_fills_its_rows():
+    data = [["Sales"], [], ["Firm", "Kept", "Country", "Currency"], []]
+    data += [["SECRET", None, "x", "y"], [None, "North", "x"], [], [], [None, "South"]]
+    places = [PLACES[0], ["DE", "EUR"], ["AT"]]
+    workbook = book(Data=data, Places=places)
+    for cells in ["A1:D2", "A3:A4", "B3:B4", "A5:B5", "B6:B8", "B9:B10"]:
+        workbook["Data"].merge_cells(cells)
+    workbook["Places"].merge_cells("B2:B3")
+    assert run(workbook, "--keep", "Kept") == 0
+    _, kept, countries, currencies = zip(*rows_of()[1:], strict=True)
+    assert kept == (None, "North", "North", "North", "South", "South")
+    assert (set(countries), set(currencies)) == ({"DE", "AT"}, {"EUR"})
+
+
+def test_formulas_without_a_result_are_reported(capsys):
+    data = [[*DATA[0], "Kept"], [*DATA[1], "=1+1"], [*DATA[2], 3]]
+    assert run(book(Data=data), "--keep", "Kept") == 0
+    assert "Read as empty: 1 formula(s) of sheet 'Data'" in capsys.readouterr().out
+
+
+def run_alone(out):
+    """The exit status, the message and the peak megabytes of a process of its own."""
+    code = (
+        "import re, sys; from datadiet.cli import main; status = main(sys.argv[1:]);"
+        r"print(status, re.search(r'VmHWM:\s*(\d+)', open('/proc/self/status').read())[1])"
+    )
+    command = [sys.executable, "-c", code, "dummy", "in.xlsx", out]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    status, kilobytes = map(int, done.stdout.split()[-2:])
+    return status, done.stderr, kilobytes / 1000
+
+
+def write_long_text(real):
+    with xlsxwriter.Workbook("in.xlsx") as workbook:
+        workbook.add_worksheet().write_column(0, 0, ["Note", *[real] * 35_000])
+        workbook.add_worksheet().write_column(0, 0, ["Note", "x" * 32_767])
+
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads its memory from /proc")
+
+
+@on_linux
+def test_a_long_text_is_not_held_once_for_each_row():
+    write_long_text("real")
+    status, _, megabytes = run_alone("out.parquet")
+    assert (status, megabytes < 300) == (0, True), megabytes
+    written = pyarrow.parquet.ParquetFile("out.parquet")
+    assert written.metadata.num_rows == 35_000
+    assert written.read_row_group(0)["Note"][0].as_py() == "x" * 32_767
+
+    write_long_text("y" * 32_767)
+    status, message, megabytes = run_alone("out.parquet")
+    assert (status, "1 GB of text" in message, megabytes < 300) == (1, True, True)
+
+
+@on_linux
+@pytest.mark.parametrize("cell", ["BE1048576", "Z1048576", "A1048576", "XFD300"])
+def test_a_stray_cell_is_named_before_its_sheet_is_loaded(cell):
+    workbook = book()
+    workbook["Data"][cell] = "SECRET"
+    workbook.save("in.xlsx")
+    status, message, megabytes = run_alone("out.xlsx")
+    assert (status, f"cell {cell} " in message, megabytes < 300) == (1, True, True), message
