@@ -17,8 +17,9 @@ from datadiet.dbt_plugin.project import PROJECT
 
 NGINX = PROJECT / "deploy/last-access.nginx.conf"
 CADDY = PROJECT / "deploy/last-access.Caddyfile"
+DOCUMENTED = (PROJECT / "docs/cookie.md").read_text()
 HOSTS = ("www.example.org", "docs.example.org")
-NEW, RETURNING, CONSENTING = 12, 10, 8
+NEW, RETURNING, CONSENTING = 10, 12, 8
 DEVICES = NEW + RETURNING + CONSENTING
 
 
@@ -35,8 +36,9 @@ def port():
 
 @pytest.fixture
 def pages(tmp_path):
-    (tmp_path / "www/bare").mkdir(parents=True)
-    for name in ("index.html", "about.html", "style.css", "bare/index.html"):
+    for folder in ("bare", "own"):
+        (tmp_path / "www" / folder).mkdir(parents=True)
+    for name in ("index.html", "about.html", "style.css", "bare/index.html", "own/index.html"):
         (tmp_path / "www" / name).write_text("hello")
     return tmp_path / "www"
 
@@ -61,7 +63,7 @@ class Browser:
 
     def __init__(self, number, port):
         self.jar, self.port = CookieJar(), port
-        self.headers = {"User-Agent": FIREFOX, "X-Forwarded-For": f"198.51.100.{number + 1}"}
+        self.headers = {"User-Agent": FIREFOX, "X-Forwarded-For": f"198.51.{number + 1}.100"}
         self.opener = urllib.request.OpenerDirector()
         self.opener.add_handler(urllib.request.HTTPHandler())
 
@@ -86,9 +88,18 @@ def browse(port, visit):
 
 def ordinary_visit(browser, cookie):
     assert "Set-Cookie" not in browser.get("/style.css", cookie=cookie).headers
-    browser.get("/missing", cookie=cookie)
-    tag = browser.get("/", cookie=cookie).headers["ETag"]
-    assert browser.get("/", **{"If-None-Match": tag}).status == 304
+    for path, headers in [
+        ("/missing", {}),
+        ("/api/items", {}),
+        ("/api/items", {"If-None-Match": '"old"'}),
+        ("/about.html", {"Sec-Purpose": "prefetch"}),
+    ]:
+        answer = browser.get(path, cookie=cookie, **headers).headers
+        assert not {"Set-Cookie", "X-Analytics", "X-Not-A-Pageview"} & set(answer), path
+    page = browser.get("/", cookie=cookie, Referer="https://www.google.com/").headers
+    assert page["Strict-Transport-Security"] == "max-age=1"
+    again = browser.get("/", Accept="text/html,*/*", **{"If-None-Match": page["ETag"]})
+    assert (again.status, "Set-Cookie" in again.headers) == (304, True)
     browser.get("/about.html")
 
 
@@ -98,21 +109,29 @@ def totals(site, mart, group):
 
 def test_nginx_log_gives_the_number_of_browsers(site, port, pages, tmp_path):
     snippet = NGINX.read_text()
-    (tmp_path / "snippet.conf").write_text(snippet.replace("# .example.org", ".example.org"))
-    headers = "\n".join(re.findall(r"#\s+(add_header .*)", snippet))
+    (tmp_path / NGINX.name).write_text(snippet.replace("# .example.org", ".example.org"))
+    pasted = re.sub(r"/etc/nginx/|/var/log/nginx/", "", DOCUMENTED)
+    recipe = re.search(r"```nginx\n(.*?)```", pasted, re.DOTALL)[1]
+    own_headers, own_log = re.findall(r"\| `([^`]*;)` \|", pasted)
     temporary = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (tmp_path / "nginx.conf").write_text(f"""
         daemon off; master_process off; pid nginx.pid; events {{}}
         http {{
             {" ".join(f"{name}_temp_path {name};" for name in temporary)}
             types {{ text/html html; text/css css; }}
-            include snippet.conf;
+            add_header Strict-Transport-Security max-age=1;
+            access_log main.log;
+            {recipe}
+            add_header Content-Security-Policy sandbox;
             server {{
                 listen 127.0.0.1:{port}; root {pages}; log_not_found off;
-                {headers}
-                access_log served.log datadiet;
                 location = /old {{ return 301 /; }}
+                location /api/ {{ default_type application/json; return 200 []; }}
                 location /bare/ {{ add_header X-Own-Headers yes; }}
+                location /own/ {{
+                    add_header X-Own-Headers yes; {own_headers}
+                    access_log own.log; {own_log}
+                }}
             }}
         }}""")
 
@@ -121,19 +140,25 @@ def test_nginx_log_gives_the_number_of_browsers(site, port, pages, tmp_path):
         if cookie is None:
             assert browser.get("/old").status == 301
         ordinary_visit(browser, cookie)
-        browser.get("/", host=HOSTS[1])
-        browser.get("/about.html", host=HOSTS[1])
+        own = browser.get("/own/", host=HOSTS[1]).headers
+        assert {"X-Own-Headers", "Set-Cookie"} <= set(own)
+        assert "Content-Security-Policy" in browser.get("/about.html", host=HOSTS[1]).headers
 
     command = [program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
     with serving(command, port, TZ="UTC"):
         browse(port, visit)
 
+    log, main, own = (
+        (tmp_path / f"{name}.log").read_text() for name in ("datadiet", "main", "own")
+    )
+    assert (own.count("\n"), (main + own).count("\n")) == (DEVICES, log.count("\n"))
+    assert log.count(' 200 5 "text/html" "https://www.google.com/" ') == DEVICES
+    assert log.count('"prefetch"') == DEVICES
+
     # Today is still open, so the log is moved back in time, cookies and all.
-    log = (tmp_path / "served.log").read_text()
     log = re.sub(r"\[\d\d/\w+/\d{4}", f"[{DAY:%d/%b/%Y}", log)
     site.write(re.sub(r"=(?!01-Jan-2020)\d\d-\w+-\d{4}", f"={DAY:%d-%b-%Y}", log))
-    documented = (PROJECT / "docs/unique-devices.md").read_text()
-    log_format = re.search(r"webrequest_format: '(.*)'", documented)[1]
+    log_format = re.search(r"webrequest_format: '(.*)'", DOCUMENTED)[1]
     assert f"'{log_format}'" in snippet
     site.run(webrequest_format=log_format, trusted_proxies=1)
     assert totals(site, "unique_devices_daily", "project") == dict.fromkeys(HOSTS, DEVICES)
@@ -153,14 +178,23 @@ def test_caddy_log_gives_the_number_of_browsers(site, port, pages, tmp_path):
             import last_access
             root * {pages}
             file_server
+            header Strict-Transport-Security max-age=1
+            header /api/* Content-Type application/json
+            respond /api/* []
             log {{
                 output file {tmp_path}/served.log
             }}
         }}""")
     folders = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(tmp_path))
     command = [program("caddy"), "run", "--adapter=caddyfile", f"--config={tmp_path}/Caddyfile"]
+
+    def visit(browser, cookie):
+        redirect = browser.get("/own", cookie=cookie)
+        assert (redirect.status, "Set-Cookie" in redirect.headers) == (308, False)
+        ordinary_visit(browser, cookie)
+
     with serving(command, port, TZ="UTC", **folders):
-        browse(port, ordinary_visit)
+        browse(port, visit)
 
     log = re.sub(r'"ts":[\d.]+', f'"ts":"{DAY:%FT%TZ}"', (tmp_path / "served.log").read_text())
     site.write(re.sub(r"=(?!01-Jan-2020)\d\d-\w+-\d{4}", f"={DAY:%d-%b-%Y}", log))
