@@ -16,6 +16,7 @@ from datadiet.store.home import home_path
 from python_udfs.errors import DietError
 
 MAX_AGE_DAYS = 36_500
+BUCKETS = "Purge leaves buckets to their lifecycle rules."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,6 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def folder(text: str) -> Path:
     if not text.strip():  # An unset shell variable must not mean the working folder.
         raise argparse.ArgumentTypeError("is empty")
+    if "://" in text:
+        raise argparse.ArgumentTypeError(f"{text} is not a folder. {BUCKETS}")
     return Path(text).expanduser()
 
 
@@ -59,7 +62,10 @@ def execute(args: argparse.Namespace) -> None:
     # The home and the inputs decide what counts as ingested, so a scheduler that loses them stops.
     arguments = {"paths": roots, "older_than": args.older_than, "max_days": args.max_days}
     inputs = {
-        name: [Path(p).expanduser().absolute() for p in as_list(args.vars.get(name))]
+        name: [
+            p if "://" in p else Path(p).expanduser().absolute()
+            for p in as_list(args.vars.get(name))
+        ]
         for name in PATH_SETTINGS
     }
     expected = checksum("purge", arguments | inputs | {"home": home})
@@ -70,7 +76,7 @@ def execute(args: argparse.Namespace) -> None:
     plan.spare(not_ingested(args.vars), Kept.NOT_INGESTED)
     plan.spare(unread_rotations(list(plan.targets), args.vars), Kept.NOT_AN_INPUT)
     stop = None
-    if excess := excess_days([target.span for target in plan.targets.values()], args.max_days):
+    if excess := excess_days([target.days for target in plan.targets.values()], args.max_days):
         stop = (
             f"{excess:,} days of data would go, and a routine run deletes at most {args.max_days}. "
             f"If that is meant, do a dry run with --max-days {excess} and use its checksum."
@@ -79,6 +85,8 @@ def execute(args: argparse.Namespace) -> None:
         raise DietError(f"nothing was deleted: {stop}")
 
     print(f"Cut-off: {cutoff:%Y-%m-%d %H:%M} UTC. Home: {home}")
+    if buckets := [p for paths in inputs.values() for p in paths if isinstance(p, str)]:
+        print(f"{BUCKETS} Set one for {', '.join(buckets)}.")
     if confirmed:
         delete(plan)
         return

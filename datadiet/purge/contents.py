@@ -5,24 +5,36 @@ import gzip
 import io
 import lzma
 import zlib
+from collections import Counter
 from collections.abc import Iterator
+from compression import zstd
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 from datadiet.purge.span import Span, covering
-from datadiet.purge.stamps import parse, scan, stamps_in
+from datadiet.purge.times import latest_in, scan
 
 FIRST_CHUNK_BYTES = 2**14  # Enough to see that a recent file is recent.
 CHUNK_BYTES = 2**20
-READ_ERRORS = (OSError, EOFError, OverflowError, ValueError, lzma.LZMAError, zlib.error)
+STRAY_SHARE = 0.05
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    OverflowError,
+    ValueError,
+    lzma.LZMAError,
+    zlib.error,
+    zstd.ZstdError,
+)
 
 
 @dataclass(frozen=True)
 class Contents:
     span: Span | None
     is_log: bool = False  # Most lines have a time, and so does the last.
+    days: frozenset[date] = frozenset()
 
 
 def date_contents(path: Path, cutoff: datetime) -> Contents:
@@ -44,25 +56,38 @@ def unpacked(file: io.BufferedReader, magic: bytes) -> Any:
     if magic.startswith(b"\xfd7zXZ"):
         return lzma.open(file)
     if magic.startswith(b"\x28\xb5\x2f\xfd"):
-        import pyarrow
-
-        return io.BufferedReader(pyarrow.input_stream(file, compression="zstd"))
+        return zstd.open(file)
     return file
 
 
 def date_lines(stream: io.BufferedIOBase, cutoff: datetime) -> Contents:
-    span, balance, tail, size = None, 0, b"", FIRST_CHUNK_BYTES
+    span, tail, size = None, b"", FIRST_CHUNK_BYTES
+    lines_by_day: Counter[date] = Counter()
+    undated = 0
     while text := stream.read(size) + stream.readline(CHUNK_BYTES):
-        stamps, surplus = scan(text)
-        span = covering([span, *map(parse, stamps)])
+        lines = scan(text)
+        span = covering([span, *lines])
         if span and span.end > cutoff:
             return Contents(span, is_log=True)
-        balance += surplus
+        undated += lines[None]
+        for moment in filter(None, lines):
+            lines_by_day[moment.start.date()] += lines[moment]
         tail, size = (tail + text if len(text) < size else text), CHUNK_BYTES
     # A line that was cut off may have lost its time, so then the one before it may speak.
-    last_lines = tail.rstrip().rsplit(b"\n", 2)[-1 if tail.endswith(b"\n") else -2 :]
-    ends_dated = any(parse(stamp) for line in last_lines for stamp in stamps_in(line))
-    return Contents(span, is_log=balance > 0 and ends_dated)
+    rows = [line for line in tail.rstrip().splitlines() if not line.startswith(b"#")]
+    ends_dated = any(map(latest_in, rows[-1 if tail.endswith(b"\n") else -2 :]))
+    return Contents(span, lines_by_day.total() > undated and ends_dated, main_days(lines_by_day))
+
+
+def main_days(lines_by_day: Counter[date]) -> frozenset[date]:
+    """The days that a file mostly holds: all but those of a few stray lines."""
+    days, left = set(), lines_by_day.total()
+    most_strays = left * STRAY_SHARE
+    for day, count in lines_by_day.most_common():
+        if left > most_strays:
+            days.add(day)
+        left -= count
+    return frozenset(days)
 
 
 def parquet_spans(file: io.BufferedReader) -> Iterator[Span]:
@@ -80,4 +105,4 @@ def parquet_spans(file: io.BufferedReader) -> Iterator[Span]:
                 start = datetime.combine(latest, time())
                 yield Span.of(start, start + timedelta(days=1))
             elif isinstance(latest, str) and latest[:4].isdigit():
-                yield from filter(None, map(parse, stamps_in(latest.encode())))
+                yield from filter(None, [latest_in(latest.encode())])

@@ -1,11 +1,10 @@
 """Refuse a purge that looks like a mistake."""
 
 import os
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 
-from datadiet.purge.span import Span
 from datadiet.store.home import ZONE_MODES
 from python_udfs.errors import DietError
 
@@ -48,16 +47,11 @@ def zone_error(zone: Path) -> DietError:
     )
 
 
-def excess_days(spans: Sequence[Span], max_days: int) -> int | None:
-    """How many days have data in `spans`, if that is more than a routine run deletes.
+def excess_days(files: Iterable[frozenset[date]], max_days: int) -> int | None:
+    """How many days the files mostly hold, if that is more than a routine run deletes.
 
     One file is always routine, though it may hold a week or a month.
     """
-    days: set[int] = set()
-    allowed = max_days
-    for span in set(spans):
-        last = (span.end - timedelta.resolution).toordinal()
-        first = max(min(span.start.toordinal(), last), last + 1 - LONGEST_ROTATION_DAYS)
-        days.update(range(first, last + 1))
-        allowed = max(allowed, last + 1 - first)
-    return len(days) if len(days) > allowed else None
+    latest = [sorted(days)[-LONGEST_ROTATION_DAYS:] for days in set(files)]
+    count = len(set().union(*latest))
+    return count if count > max([max_days, *map(len, latest)]) else None

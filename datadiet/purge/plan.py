@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from datadiet.purge.guards import check_not_zone
 from datadiet.purge.paths import date_path
 from datadiet.purge.span import Span
 
-ROTATED = re.compile(r"([a-z][.-]\d+|\.(old|gz|bz2|xz|zst))$", re.IGNORECASE)
+# As logrotate names them, or as IIS does: u_ex240309.log.
+ROTATED = re.compile(r"([a-z][.-]\d+|\.(old|gz|bz2|xz|zst)|ex\d{4,8}(_x)?\.log)$", re.IGNORECASE)
 
 
 class Kept(StrEnum):
@@ -33,6 +34,7 @@ class Kept(StrEnum):
 @dataclass(frozen=True)
 class Target:
     span: Span
+    days: frozenset[date]  # those that it mostly holds
     status: os.stat_result  # From before the file was read.
 
 
@@ -60,8 +62,8 @@ def make_plan(roots: Iterable[Path], cutoff: datetime) -> Plan:
                 check_not_zone(path)
                 pending += [(child, root) for child in path.iterdir()]
                 plan.old_folders.update(old_folders(path, root, cutoff))
-            elif isinstance(verdict := judge(path, root, status, cutoff), Span):
-                plan.targets[path] = Target(verdict, status)
+            elif isinstance(verdict := judge(path, root, status, cutoff), Target):
+                plan.targets[path] = verdict
             else:
                 plan.kept[path] = verdict
         except READ_ERRORS:
@@ -70,7 +72,7 @@ def make_plan(roots: Iterable[Path], cutoff: datetime) -> Plan:
     return plan
 
 
-def judge(path: Path, root: Path, status: os.stat_result, cutoff: datetime) -> Span | Kept:
+def judge(path: Path, root: Path, status: os.stat_result, cutoff: datetime) -> Target | Kept:
     if not stat.S_ISREG(status.st_mode):
         return Kept.NOT_A_FILE
     try:
@@ -85,8 +87,9 @@ def judge(path: Path, root: Path, status: os.stat_result, cutoff: datetime) -> S
         is_future = contents.span.end > datetime.now(UTC) + timedelta(days=2)
         return Kept.FUTURE if is_future else Kept.RECENT
     if contents.span and contents.is_log:
-        return contents.span if named or ROTATED.search(path.name) else Kept.LIVE
-    return named or Kept.UNDATED
+        is_rotated = named or ROTATED.search(path.name)
+        return Target(contents.span, contents.days, status) if is_rotated else Kept.LIVE
+    return Target(named, named.days(), status) if named else Kept.UNDATED
 
 
 def old_folders(folder: Path, root: Path, cutoff: datetime) -> list[Path]:

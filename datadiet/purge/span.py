@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Span:
         """A time with no zone may be UTC or this machine's. The later reading is the safe one."""
         latest = max(end.astimezone(UTC), end.replace(tzinfo=end.tzinfo or UTC)).astimezone(UTC)
         return cls(latest - (end - start), latest)
+
+    def days(self) -> frozenset[date]:
+        first, last = self.start.toordinal(), (self.end - timedelta.resolution).toordinal()
+        return frozenset(map(date.fromordinal, range(min(first, last), last + 1)))
 
     def holds(self, other: Span) -> bool:
         return self.start <= other.start and other.end <= self.end

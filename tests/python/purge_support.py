@@ -8,8 +8,8 @@ OLD, NEW = CUTOFF - timedelta(days=2), CUTOFF + timedelta(days=2)
 
 
 def line(moment, path="/"):
-    stamp = f"{moment:%d/%b/%Y:%H:%M:%S %z}"
-    return f'203.0.113.9 - - [{stamp}] "GET {path} HTTP/1.1" 200 5 "-" "Mozilla/5.0"\n'
+    written = f"{moment:%d/%b/%Y:%H:%M:%S %z}"
+    return f'203.0.113.9 - - [{written}] "GET {path} HTTP/1.1" 200 5 "-" "Mozilla/5.0"\n'
 
 
 def put(path, content="x"):

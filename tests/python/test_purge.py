@@ -145,6 +145,24 @@ def test_one_monthly_log_is_routine(logs, purge):
     assert (execute(purge)[0], names(logs)) == (0, [])
 
 
+def test_a_file_counts_by_the_days_that_it_mostly_holds(logs, purge):
+    strays = "".join(aged(days) for days in [9000, *range(200, 215)])
+    put(logs / "access.log.2", aged(91))
+    put(logs / "access.log.3", strays + aged(92) * 400)
+    assert (execute(purge, "--max-days", "1")[0], len(names(logs))) == (1, 2)
+    assert (execute(purge, "--max-days", "2")[0], names(logs)) == (0, [])
+
+
+def test_buckets_are_left_to_their_lifecycle_rules(logs, purge, capsys):
+    put(logs / "access.log.2", aged(91))
+    status, printed = execute(purge, "--vars", "{webrequest_path: 's3://logs/site/'}")
+    assert (status, names(logs)) == (0, [])
+    assert "lifecycle rules. Set one for s3://logs/site/" in printed
+    with pytest.raises(SystemExit):
+        purge(path="s3://logs/site/")
+    assert "lifecycle rules" in capsys.readouterr().err
+
+
 def test_a_studied_input_stays_until_it_is_released(logs, purge):
     put(logs / "access.log.1", aged(100))
     subprocess.run([sys.executable, "-m", "datadiet", "study", logs], check=True)

@@ -77,6 +77,29 @@ def test_only_partitions_date_the_folder_that_was_named(logs):
         lambda t: f"{t:%Y/%m/%d %H:%M:%S} [error] 7#7: no such file\n",
         lambda t: f"[{t:%a %b %d %H:%M:%S.%f %Y}] [core:error] no such file\n",
         lambda t: f"device,{t:%Y-%m-%d},app\n",
+        # CloudFront, IIS, and a load balancer of AWS
+        lambda t: f"{t:%F%t%T}\tLHR\t5\t203.0.113.9\tGET\td.example\t{BOOKING}\t200\n",
+        lambda t: f'{{"date":"{t:%F}","time":"{t:%T}","cs-uri-stem":"{BOOKING}"}}\n',
+        lambda t: f'{{"timestamp(ms)":"{t.timestamp():.0f}000","cs-uri-stem":"{BOOKING}"}}\n',
+        lambda t: f"#Version: 1.0\r\n#Fields: date\r\n{t:%F %T} 192.0.2.1 GET {BOOKING} -\r\n#\r\n",
+        lambda t: (
+            f'h2 {t:%FT%T.%fZ} app/a 203.0.113.9:1 "GET https://a.example{BOOKING} HTTP/2.0"\n'
+        ),
+        # Cloudflare, Fastly, Google Cloud, Traefik, HAProxy and nginx's JSON
+        lambda t: (
+            f'{{"ClientRequestURI":"{BOOKING}","EdgeStartTimestamp":{t.timestamp():.0f}{0:09}}}\n'
+        ),
+        lambda t: f'{{"ClientRequestURI":"{BOOKING}","EdgeStartTimestamp":"{t:%FT%TZ}"}}\n',
+        lambda t: f'{{"timestamp":"{t:%FT%T%z}","url":"{BOOKING}","request_method":"GET"}}\n',
+        lambda t: f'{{"httpRequest":{{"requestUrl":"{BOOKING}"}},"timestamp":"{t:%FT%T.%fZ}"}}\n',
+        lambda t: f'{{"RequestPath":"{BOOKING}","StartUTC":"{t:%FT%T.%f}000Z"}}\n',
+        lambda t: f"{t:%b %e %T} lb haproxy[7]: 203.0.113.9:1 [{t:%d/%b/%Y:%T}.655] a {BOOKING}\n",
+        lambda t: f'{{"time_local":"{t:%d/%b/%Y:%T %z}","request":"GET {BOOKING} HTTP/1.1"}}\n',
+        # Caddy's other times, and its console
+        lambda t: f'{{"ts":{t.timestamp() * 1000 + 0.5},"logger":"http.log.access"}}\n',
+        lambda t: f'{{"ts":"{t:%d/%b/%Y:%T %z}","logger":"http.log.access"}}\n',
+        lambda t: f'{t:%Y/%m/%d %T}.000\tinfo\thttp.log.access\t{{"uri": "{BOOKING}"}}\n',
+        lambda t: f'{t.timestamp():.15e}\tinfo\thttp.log.access\t{{"uri": "{BOOKING}"}}\n',
     ],
 )
 def test_a_log_goes_by_its_newest_line_wherever_that_is(logs, render):
@@ -100,6 +123,7 @@ def test_compressed_logs_are_read_to_their_end(logs, pack):
 def test_contents_that_leave_doubt_are_kept(logs):
     assert goes(logs, "access.log.1", line(OLD) * 2 + "203.0.113.9 - - [0")
     assert not goes(logs, "access.log", line(OLD))
+    assert goes(logs, "u_ex240308.log", line(OLD))
     assert not goes(logs, "access.log.1", "")
     assert not goes(logs, "access.log.1", line(OLD) * 9 + "a line in a newer format\n")
     assert not goes(logs, "notes.txt.1", "some\nnotes\n" + line(OLD))

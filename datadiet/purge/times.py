@@ -1,23 +1,34 @@
 """Find the timestamps in the lines of a log."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from operator import attrgetter
 
 from datadiet.purge.span import Span
 
 MONTHS = b"jan feb mar apr may jun jul aug sep oct nov dec".split()
 MINUTE = timedelta(minutes=1)
 Groups = tuple[bytes, ...]
-Stamp = tuple[Callable[..., Span], Groups]  # Not yet parsed, so that repeats cost nothing.
+RawTime = tuple[Callable[..., Span], Groups]  # Not yet parsed, so that repeats cost nothing.
 
-# This takes the rest of the line with it: what follows is the visitor's text, not the time.
-ACCESS_LOG = re.compile(rb"\[(\d\d/\w{3}/\d{4}:\d\d:\d\d):\d\d(?:\.\d+)? ([+-]\d{4})\].*")
-# The same for Caddy's and Wikimedia's JSON, and for a line with another time before its request.
-JSON_ACCESS_LOG = re.compile(rb'"logger": ?"http\.log\.|"uri_path":')
-OWN_TIME = re.compile(rb'"(?:ts|dt)": ?(?:"[^"]*"|[\d.]+)')
-REQUEST = re.compile(rb'"[A-Z]+ /\S* HTTP/.*')
+# In a request's line only its own time counts, since the visitor chooses much of the rest.
+CLOCK = rb"(\d\d/\w{3}/\d{4}:\d\d:\d\d):\d\d(?:\.\d+)?(?: ([+-]\d{4}))?"
+ACCESS_LOG = re.compile(rb"\[%b\].*" % CLOCK)
+JSON_ACCESS_LOG = re.compile(
+    rb'"logger": ?"http\.log\.|"(?:uri_path|cs-uri-stem|ClientRequestURI|httpRequest|RequestPath'
+    rb'|request_method|request_uri)":|"request": ?"[A-Z]+ '
+)
+TIME_KEYS = rb"ts|dt|time|timestamp|timestamp\(ms\)|msec|EdgeStartTimestamp"
+OWN_TIME = re.compile(
+    rb'"(?:%b|date|time_local|time_iso8601|StartUTC)": ?(?:"[^"]*"|[\d.]+)' % TIME_KEYS
+)
+# What follows the time in most other logs, in W3C's and CloudFront's, and in Caddy's console.
+REQUEST = re.compile(
+    rb'"[A-Z]+ (?:/|\w+://)\S* HTTP/.*|[ \t](?:GET|HEAD|POST)(?: /|\t).*|\thttp\.log\..*'
+)
 
 
 def access_log(minute: bytes, zone: bytes) -> Span:
@@ -48,7 +59,7 @@ def whole_day(day: bytes) -> Span:
 
 
 def epoch(hundreds_of_seconds: bytes) -> Span:
-    start = datetime.fromtimestamp(int(hundreds_of_seconds) * 100, UTC)
+    start = datetime.fromtimestamp(int(hundreds_of_seconds.replace(b".", b"")) * 100, UTC)
     return Span(start, start + timedelta(seconds=100))
 
 
@@ -58,45 +69,53 @@ OTHER_FORMATS: dict[Callable[..., Span], re.Pattern[bytes]] = {
         rb"(20\d\d[-/]\d\d[-/]\d\d)[T \t](\d\d:\d\d)(?::\d\d(?:[.,]\d+)?)? ?(Z|[+-]\d\d:?\d\d|)"
     ),
     whole_day: re.compile(rb'(20(?<![^",;\t]20)\d\d-\d\d-\d\d)(?=[",;\r]|\t(?!\d\d:)|$)'),
-    epoch: re.compile(rb'"(?:ts|dt|time|timestamp|msec)": ?"?([12]\d{7})\d\d(?:\d{3})*(?!\d)'),
+    epoch: re.compile(
+        rb'(?:"(?:%b)": ?"?|\A(?=[\d.e+]+\t))([12]\.?\d{7})\d\d(?:(?:\d{3})*(?!\d)|\d*e\+)'
+        % TIME_KEYS
+    ),
+    access_log: re.compile(rb'(?:\A|")%b' % CLOCK),
     syslog: re.compile(rb"\A([A-Z][a-z]{2}) +(\d\d?) (\d\d:\d\d):\d\d "),
     named_month: re.compile(rb"\A\[\w{3} (\w{3}) +(\d\d?) (\d\d:\d\d):[\d.]+ (\d{4})\]"),
 }
 
 
-def stamps_in(line: bytes) -> list[Stamp]:
-    if JSON_ACCESS_LOG.search(line) and (own := OWN_TIME.search(line)):
-        return other_stamps(own[0])
+def times_in(line: bytes) -> list[RawTime]:
+    if JSON_ACCESS_LOG.search(line) and (own := other_times(b",".join(OWN_TIME.findall(line)))):
+        return own
     if found := ACCESS_LOG.search(line):
-        return [(access_log, found.groups())]
-    return other_stamps(REQUEST.sub(b"", line)) or other_stamps(line)
+        return [(access_log, found.groups(b""))]
+    return other_times(REQUEST.sub(b"", line)) or other_times(line)
 
 
-def other_stamps(line: bytes) -> list[Stamp]:
+def other_times(line: bytes) -> list[RawTime]:
     return [
-        (parser, found.groups())
+        (parser, found.groups(b""))
         for parser, pattern in OTHER_FORMATS.items()
         for found in pattern.finditer(line)
     ]
 
 
-def scan(text: bytes) -> tuple[set[Stamp], int]:
-    """The distinct stamps in some whole lines, and the lines with one less the lines without."""
+def scan(text: bytes) -> Counter[Span | None]:
+    """How many of some whole lines have each latest time, or none. Comments are not counted."""
     found = ACCESS_LOG.findall(text)
+    lines: Counter[Span | None] = Counter()
     if len(found) >= text.count(b"\n") + (not text.endswith(b"\n")):
-        return {(access_log, groups) for groups in set(found)}, len(found)
-    stamps: set[Stamp] = set()
-    balance = 0
+        for groups, count in Counter(found).items():
+            lines[parse((access_log, groups))] += count
+        return lines
     for line in filter(bytes.strip, text.splitlines()):
-        in_line = stamps_in(line)
-        stamps.update(in_line)
-        balance += 1 if in_line else -1
-    return stamps, balance
+        if (span := latest_in(line)) or not line.startswith(b"#"):
+            lines[span] += 1
+    return lines
+
+
+def latest_in(line: bytes) -> Span | None:
+    return max(filter(None, map(parse, times_in(line))), key=attrgetter("end"), default=None)
 
 
 @lru_cache(maxsize=2**14)
-def parse(stamp: Stamp) -> Span | None:
-    parser, groups = stamp
+def parse(raw: RawTime) -> Span | None:
+    parser, groups = raw
     try:
         return parser(*groups)
     except ValueError, OverflowError:
