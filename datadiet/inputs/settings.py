@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,14 @@ def is_begun(value: Any) -> bool:
     return not start.tzinfo and start.replace(tzinfo=UTC) <= datetime.now(UTC) + timedelta(days=1)
 
 
+def is_budget(value: Any) -> bool:
+    if not find_spec("opendp"):
+        raise DietError(
+            "dp_rho needs the extra `dp`, which is not installed. Run: pip install 'datadiet[dp]'"
+        )
+    return is_number(value) and 0 < value <= 10
+
+
 PATHS = optional(("a file, folder or glob, or a list of them", is_text_or_texts))
 FILE = optional(("the path of an existing file", lambda v: Path(v).expanduser().is_file()))
 FLAG: Rule = ("true or false", lambda value: isinstance(value, bool))
@@ -78,7 +87,7 @@ RULES: dict[str, Rule] = {
     "ipv4_prefix": whole(8, 32),
     "ipv6_prefix": whole(16, 64),
     "protected_countries": optional(("a list of quoted two-letter codes", are_country_codes)),
-    "dp_rho": optional(("a number above 0, up to 10", lambda v: is_number(v) and 0 < v <= 10)),
+    "dp_rho": optional(("a number above 0, up to 10", is_budget)),
     "trusted_proxies": optional(whole(0, 100)),
     "geoip_database": FILE,
     "min_ips": whole(2),

@@ -29,7 +29,12 @@ REFINED_REQUIRED = {
 REFINED_OPTIONAL = {
     "is_redirect_to_pageview": pa.bool_(),
     "uri_host": pa.string(),
+    "uri_path": pa.string(),
     "uri_query": pa.string(),
+    "http_method": pa.string(),
+    "http_status": pa.string(),
+    "response_size": pa.int64(),
+    "referer": pa.string(),
     "accept_language": pa.string(),
     "hostname": pa.string(),
     "sequence": pa.int64(),
