@@ -42,10 +42,12 @@ def match_key(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFKC", as_text(cell)).casefold().split())
 
 
-def match_keys(cells: Sequence[Cell]) -> list[str]:
+def comparable(cells: Sequence[Cell]) -> list[Cell]:
+    """Texts by their match key, and those that spell a whole number as that number."""
     values = [None if isinstance(cell, CellError) else cell for cell in cells]
-    keys = {v: match_key(v) if isinstance(v, str) else as_text(v) for v in set(values)}
-    return [keys[value] for value in values]
+    keys = {text: match_key(text) for text in set(values) if isinstance(text, str)}
+    numbers = {text: float(key) for text, key in keys.items() if key.isdecimal() and len(key) < 16}
+    return list(map((keys | numbers).get, values, values))
 
 
 def column_number(letters: str) -> int:

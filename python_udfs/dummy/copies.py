@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from python_udfs.dummy.cells import Cell, match_keys
+from python_udfs.dummy.cells import Cell, comparable
 from python_udfs.dummy.layout import Table
 
 FEWEST_ROWS = 3  # A value that this many real rows share, such as a currency, is nobody's own.
@@ -18,8 +18,8 @@ def copied_columns(pool: Mapping[str, Sequence[Cell]], real: Table) -> list[str]
     texts = [key for key, cells in pool.items() if any(isinstance(cell, str) for cell in cells)]
     others = tuple(key for key in pool if key not in texts)
     groups = {tuple(pool), *((key,) for key in texts), *([others] if len(others) > 1 else [])}
-    made_up = {key: match_keys(cells) for key, cells in pool.items()}
-    true = {key: match_keys(real.fields[key].cells) for key in pool}
+    made_up = {key: comparable(cells) for key, cells in pool.items()}
+    true = {key: comparable(real.fields[key].cells) for key in pool}
 
     def is_copied(group: tuple[str, ...]) -> bool:
         rows = list(zip(*(made_up[key] for key in group), strict=True))

@@ -103,7 +103,8 @@ def read_sheet(
     check_text(name, xml, text_sizes)
     columns, rows = hidden_parts(xml, with_rows=is_pool)
     has_merges = b"mergeCell " in xml
-    unsaved = len(UNSAVED_FORMULA.findall(xml)) - len(EMPTY_TEXT_RESULT.findall(xml))
+    if unsaved := len(UNSAVED_FORMULA.findall(xml)):
+        unsaved -= len(EMPTY_TEXT_RESULT.findall(xml))
     del xml
     sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
     grid = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
