@@ -67,3 +67,11 @@ macros:
     description: An aggregate with one of 63 bits set for each key.
     arguments:
       - {name: key, description: A hash that is not negative.}
+
+  - name: request_fields
+    description: "Each field that describes a request's reader, with its pack, hierarchy and depth."
+
+  - name: key_columns
+    description: The columns of a request that make its place or its client.
+    arguments:
+      - {name: half, description: "`place` or `client`."}

@@ -1,3 +1,26 @@
+{#-
+    The one statement of the fields that describe a request's reader. Those of a pack travel as one
+    text, in this order, so a new field goes last in its pack. A hierarchy is hidden from its deep end.
+-#}
+{% macro request_fields() %}
+    {% do return({
+        'country_code': {'pack': 'geography', 'hierarchy': 'geography', 'depth': 2},
+        'continent': {'pack': 'geography', 'hierarchy': 'geography', 'depth': 1},
+        'country': {'pack': 'geography', 'hierarchy': 'geography', 'depth': 2},
+        'subdivision': {'pack': 'geography', 'hierarchy': 'geography', 'depth': 3},
+        'city': {'pack': 'geography', 'hierarchy': 'geography', 'depth': 4},
+        'os_family': {'pack': 'software', 'hierarchy': 'os', 'depth': 1},
+        'os_major': {'pack': 'software', 'hierarchy': 'os', 'depth': 2},
+        'os_minor': {'pack': 'software', 'hierarchy': 'os', 'depth': 3},
+        'browser_family': {'pack': 'software', 'hierarchy': 'browser', 'depth': 1},
+        'browser_major': {'pack': 'software', 'hierarchy': 'browser', 'depth': 2},
+        'app_version': {'pack': 'software', 'hierarchy': 'app', 'depth': 1},
+        'device_family': {'pack': 'software', 'hierarchy': 'device', 'depth': 1},
+        'zero_carrier': {'pack': none, 'hierarchy': 'carrier', 'depth': 1},
+    }) %}
+{% endmacro %}
+
+
 {#- The fields of a fingerprint bucket. A hierarchy is hidden from the right. -#}
 {% macro fixed_fields() %}
     {% do return(['project', 'language_variant', 'access_method', 'agent_type']) %}
@@ -50,4 +73,9 @@
         {% do columns.append(shown(field)) %}
     {% endfor %}
     {% do return(hash_key(columns)) %}
+{% endmacro %}
+
+
+{% macro key_columns(half) %}
+    {% do return(side_columns(half)) %}
 {% endmacro %}
