@@ -19,7 +19,11 @@ QUERY = (
 )
 
 
-def describe() -> str:
+def is_new_home() -> bool:
+    return not (home_path() / "retained/marts.duckdb").exists()
+
+
+def describe(is_first_run: bool = False) -> str:
     home = home_path()
     with duckdb.connect() as db:
         accounting = read_table(home / "retained/request_accounting")
@@ -40,5 +44,7 @@ def describe() -> str:
     if hidden:
         lines.append("\nShare of views that lost each field")
         lines += [f"  {field:<16}{share:>7.1%}" for field, share in hidden]
+    if is_first_run:
+        lines.append("\nA changed setting affects only later days.")
     query = f'datadiet query "{QUERY}"'
     return "\n".join([*lines, "\nTry:", f"  {query}"])

@@ -1,0 +1,47 @@
+"""Read the marts as an analyst does: through a zone's catalog, without the home's lock."""
+
+from typing import Any
+
+import duckdb
+
+from datadiet.store.home import home_path
+from datadiet.store.sql import literal
+from python_udfs.errors import DietError
+
+type Row = dict[str, Any]
+
+
+def open_marts(zones: tuple[str, ...] = ("public", "retained")) -> duckdb.DuckDBPyConnection:
+    """A connection on which the marts of these zones go by their plain names."""
+    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    for zone in zones:
+        catalog = home_path() / zone / "marts.duckdb"
+        if not catalog.exists():
+            raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
+        db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
+    schemas = db.execute(
+        "select database_name || '.' || schema_name from duckdb_schemas() "
+        "where database_name in ('public', 'retained') order by schema_name != 'main', 1"
+    ).fetchall()
+    path = literal(",".join(schema for (schema,) in schemas))
+    return db.execute(f"set search_path = {path}; set TimeZone = 'UTC'")
+
+
+class Marts:
+    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
+        self.db = db
+        views = self.rows("select view_name from duckdb_views() where not internal")
+        self.names = {view["view_name"] for view in views}
+
+    def rows(self, sql: str) -> list[Row]:
+        result = self.db.execute(sql)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def row(self, sql: str) -> Row:
+        (row,) = self.rows(sql)
+        return row
+
+    def value(self, sql: str) -> Any:
+        (value,) = self.row(sql).values()
+        return value
