@@ -61,3 +61,10 @@ macros:
       - `at_least`: The threshold.
       - `among`: A condition for the rows that are published.
       - `recorded_in`: The column with the threshold at the time of release.
+
+  - name: test_shows_no_protected_country
+    description: |
+      Fails where a column holds a protected country's code or name.
+
+      - `columns`: The columns that hold places.
+      - `period`: The column that `thresholds_since` is compared with.
