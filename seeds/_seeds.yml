@@ -1,24 +1,43 @@
 seeds:
-  - name: bot_words
-    description: Words that mark a user agent as a spider, whatever their letter case.
+  - name: wikimedia_bot_words
+    description: "Words that mark a user agent as a spider under `site: wikimedia`, whatever their letter case."
     columns:
       - {name: word, description: "Plain text, not a pattern."}
       - {name: found_at, description: "`anywhere` in the agent, or only at its `start`."}
 
-  - name: generalization_patterns
+  - name: cdn_ranges
     description: >
-      How deep each hierarchy stays visible, and in which rounds of voting the pattern is offered.
-      Pattern 0 is a bucket as it stands. The last round offers only the pattern that hides all.
+      The addresses from which CDNs reach a server, from the lists that Cloudflare, Fastly and Amazon
+      publish. All of one CDN's count as one network.
     columns:
-      - {name: pattern, description: "Its number, below 1000. Of two that cost the same, the lower wins."}
-      - {name: first_round, description: The first round that offers it.}
-      - {name: last_round, description: The last round that offers it.}
-      - {name: geography_depth, description: "0 to 4: continent, country, subdivision, city."}
-      - {name: os_depth, description: "0 to 3: family, major version, minor version."}
-      - {name: browser_depth, description: "0 to 2: family, major version."}
-      - {name: device_depth, description: 1 shows the device.}
-      - {name: app_depth, description: 1 shows the app's version.}
-      - {name: carrier_depth, description: 1 shows the carrier.}
+      - {name: cdn, description: "Its name, which is also that of the network."}
+      - {name: address_range, description: "An IPv4 or IPv6 range, as `192.0.2.0/24`."}
+
+  - name: not_pages
+    description: >
+      What is not a page. The kinds are tried in the order probe, asset, feed, download, other.
+    columns:
+      - {name: resource_kind, description: "What a request is that fits."}
+      - name: matched_on
+        description: >
+          `extension`, `path` or `content_type`, all in lower case; `query`; or `missing_path`, a path
+          that was answered with 400 to 499.
+      - {name: pattern, description: "A regular expression, or extensions parted by spaces."}
+      - {name: unless_html, description: "1 if the rule gives way where the response is known to be HTML."}
+      - {name: meaning, description: "What the rule is for."}
+
+  - name: referers
+    description: >
+      Search engines, social sites, AI chatbots and web mail, by name. The first row that fits wins.
+      The classes, and the sites that Wikimedia lists, follow its analytics-refinery-source.
+    columns:
+      - {name: referer_name, description: "The name that the marts show."}
+      - {name: referer_class, description: "Its class."}
+      - name: hosts
+        description: >
+          Hosts, each with its subdomains, and Android apps, parted by spaces. A last `.*` stands for
+          any country's ending.
+      - {name: is_wikimedias, description: "1 if the row also holds under `site: wikimedia`."}
 
   - name: device_quality_thresholds
     description: Where the device-ID filter draws its lines.

@@ -6,33 +6,34 @@ from typing import Any
 
 from datadiet.dbt_plugin.bridge import BRIDGE
 from datadiet.store.models import Model
-from python_udfs.functions import geography, user_agents
-
-
-def distinct_values(requests: Any, column: str, wanted: bool = True) -> Any:
-    described = f"request_kind in ('pageview', 'redirect') and not is_refined and {wanted}"
-    rows = requests.filter(f"{described} and {column} is not null")
-    return rows.select("period_start", "batch", column).distinct()
+from python_udfs.functions import places, user_agents
 
 
 def declared(name: str) -> Model:
     return BRIDGE.current_run().models[name]
 
 
-def parse_user_agents(requests: Any, bot_words: Any) -> Any:
-    spiders = user_agents.spider_pattern(BRIDGE.engine.to_arrow(bot_words).to_pylist())
-    describe = partial(user_agents.describe_agents, spiders=spiders)
-    agents = distinct_values(requests, "user_agent")
-    return BRIDGE.engine.map_batches(agents, describe, declared("int_user_agents").schema)
+def parse_user_agents(requests: Any, wikimedia_bot_words: Any) -> Any:
+    bot_words = None
+    if BRIDGE.setting("site") == "wikimedia":
+        words = BRIDGE.engine.to_arrow(wikimedia_bot_words).to_pylist()
+        bot_words = user_agents.bot_word_pattern(words)
+    describe = partial(user_agents.describe_agents, bot_words=bot_words)
+    agents = requests.filter("not is_refined and user_agent is not null").select("user_agent")
+    return BRIDGE.engine.map_batches(agents.distinct(), describe, declared("int_user_agents").schema)
 
 
-def locate_ips(requests: Any) -> Any:
+def locate_clients(requests: Any) -> Any:
     database = BRIDGE.setting("geoip_database")
-    describe = partial(
-        geography.describe_ips, database=database and Path(database).expanduser().resolve()
+    column = "ip" if database else "cdn_country_code"
+    pages = requests.filter(
+        f"request_kind in ('pageview', 'redirect') and not is_refined and {column} is not null"
     )
-    ips = distinct_values(requests, "ip", wanted=bool(database))
-    return BRIDGE.engine.map_batches(ips, describe, declared("int_locations").schema)
+    describe = partial(
+        places.describe_places, database=database and Path(database).expanduser().resolve()
+    )
+    values = pages.select(column).distinct()
+    return BRIDGE.engine.map_batches(values, describe, declared("int_locations").schema)
 
 
 def sanitize_events(buckets: Any) -> Any:

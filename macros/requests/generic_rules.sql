@@ -1,39 +1,39 @@
-{#- What a pageview is on any site. Each value is SQL over the columns of `base_log_fields`. -#}
+{#- What a pageview is on any site. Each value is SQL over the columns of `base_logged_requests`. -#}
 {% macro generic_rules() %}
-    {% set page_suffix = '[.](s?html?|xhtml|php[0-9]?|phtml|aspx?|jspx?|cfm|cgi|do|action)$' %}
-    {% set file_suffix = '[.]([a-z][a-z0-9]{0,4}|7z|3gp|webmanifest|geojson|torrent|numbers)$' %}
-    {% set not_a_page = '/(feeds?|rss2?|atom)/?$|^/([.]well-known|wp-json)/|/(xmlrpc|wp-cron|admin-ajax)[.]php$' %}
-
-    {% set has_page_path %}
-        (not {{ matches(lower_case('path'), file_suffix) }} or {{ matches(lower_case('path'), page_suffix) }})
-        and not {{ matches(lower_case('path'), not_a_page) }}
-        and not {{ matches('query', '[?&](feed=|(flav|format|output|type)=(rss|atom))') }}
-    {% endset %}
-
-    {% set is_candidate %}
-        case
-            when upper(method) != 'GET' then false
-            when status in ('200', '304')
-                then coalesce({{ matches('content_type', '(?i)^(text/html|application/xhtml)') }}, true)
-            else status in ('301', '302', '307')
-        end
-    {% endset %}
-
     {% set is_page %}
-        case
-            when path not like '/%' then false
-            when status in ('200', '304') and content_type is not null then true
-            else {{ has_page_path }}
-        end
+        resource_kind = 'page' and is_get and status_code in (200, 304, 301, 302, 307)
+        and not coalesce({{ matches('purpose', '(?i)prefetch|prerender|preview') }}, false)
     {% endset %}
 
     {% do return({
-        'is_candidate': is_candidate,
         'is_page': is_page,
-        'project': "coalesce(host, 'site')",
+        'project': "coalesce(" ~ without_www('host') ~ ", 'site')",
         'language_variant': "'-'",
         'access_method': 'if(' ~ matches('user_agent', 'Mobi|Android|iPhone|iPad|Opera Mini') ~ ", 'mobile web', 'desktop')",
         'encoded_title': 'path',
-        'page_title': 'title',
+        'page_title': without_index_page('title'),
+        'client': ['ip', 'cast(agent_id as string)'],
     }) %}
 {% endmacro %}
+
+
+{% macro without_www(host) -%}
+    if({{ host }} like 'www.%.%', substr({{ host }}, 5), {{ host }})
+{%- endmacro %}
+
+
+{% macro without_index_page(path) -%}
+    {{ replace_if_found(path, '(?i)/(index|default)[.](s?html?|xhtml|php|aspx?|jsp|cfm|cgi)$', '/') }}
+{%- endmacro %}
+
+
+{#- Some servers put a session id into the path, as `;jsessionid=...`. It is a query in all but name. -#}
+{% macro without_path_parameters(path) -%}
+    if(contains({{ path }}, ';'), {{ replace_all(path, ';[A-Za-z_]+=[^/]*', '') }}, {{ path }})
+{%- endmacro %}
+
+
+{#- Finding a pattern costs much less than replacing it. -#}
+{% macro replace_if_found(text, pattern, replacement) -%}
+    if({{ matches(text, pattern) }}, {{ replace_all(text, pattern, replacement) }}, {{ text }})
+{%- endmacro %}

@@ -3,36 +3,37 @@
     text each. Twelve columns take much longer to write, join and hash than two.
 -#}
 {% macro packed_fields(pack) %}
-    {% do return({
-        'geography': ['country_code', 'continent', 'country', 'subdivision', 'city'],
-        'software': [
-            'os_family', 'os_major', 'os_minor', 'browser_family', 'browser_major', 'app_version',
-            'device_family',
-        ],
-    }[pack]) %}
+    {% do return(request_fields().items() | selectattr('1.pack', 'eq', pack) | map('first') | list) %}
 {% endmacro %}
 
 
-{% macro packed(pack, is_known=true) -%}
-    {%- set missing = "'Unknown'" if pack == 'geography' else "'-'" -%}
+{% macro packed(pack, is_known=true, prefix='') -%}
     concat_ws(
         chr(31)
         {%- for field in packed_fields(pack) -%}
-            , {{ 'coalesce(' ~ field ~ ', ' ~ missing ~ ')' if is_known else missing }}
+            , {{ 'coalesce(' ~ prefix ~ field ~ ', ' ~ missing_value(pack) ~ ')' if is_known else missing_value(pack) }}
         {%- endfor -%}
     )
 {%- endmacro %}
 
 
+{#- Software that was stored before a field was added ends without it. -#}
 {% macro unpacked(pack, field) -%}
-    split_part({{ pack }}, chr(31), {{ packed_fields(pack).index(field) + 1 }})
+    {%- set value = 'split_part(' ~ pack ~ ', chr(31), ' ~ (packed_fields(pack).index(field) + 1) ~ ')' -%}
+    {{ value if pack == 'geography' else 'coalesce(nullif(' ~ value ~ ", ''), " ~ missing_value(pack) ~ ')' }}
 {%- endmacro %}
+
+
+{% macro missing_value(pack) %}
+    {% do return("'Unknown'" if pack == 'geography' else "'-'") %}
+{% endmacro %}
 
 
 {% macro page_request_columns() %}
     {% do return([
-        'period_start', 'hour_start', 'batch', 'request_kind', 'ip', 'user_agent', 'page_title',
+        'period_start', 'hour_start', 'batch', 'requested_at', 'request_kind', 'ip', 'user_agent', 'page_title',
         'project', 'language_variant', 'access_method', 'zero_carrier', 'last_access',
         'last_access_global', 'sent_no_cookies', 'host', 'accept_language', 'app_install_id',
+        'referer_name', 'campaign',
     ]) %}
 {% endmacro %}

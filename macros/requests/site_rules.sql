@@ -1,7 +1,4 @@
-{#-
-    A request is a pageview, or a redirect to one, if `is_candidate` and `is_page` both hold. The
-    first is cheap and sees no URL, so that most requests need none taken apart.
--#}
+{#- Both give the same keys. `is_page` holds for a pageview and for a redirect to one. -#}
 {% macro site_rules() %}
-    {% do return(wikimedia_rules() if var('site') == 'wikimedia' else generic_rules()) %}
+    {% do return(dict(wikimedia_rules() if var('site') == 'wikimedia' else generic_rules(), is_candidate='true')) %}
 {% endmacro %}

@@ -45,6 +45,12 @@
 {%- endmacro %}
 
 
+{#- An error that a site's owner can mend: a missing page, or a failure of the server. -#}
+{% macro is_error(status) -%}
+    ({{ status }} in (404, 410) or {{ status }} >= 500)
+{%- endmacro %}
+
+
 {% macro app_install_id(from_header, query) -%}
     coalesce(
         {{ from_header }},

@@ -1,4 +1,4 @@
-{#- Wikimedia's pageview definition. Each value is SQL over the columns of `base_log_fields`. -#}
+{#- Wikimedia's pageview definition. Each value is SQL over the columns of `base_logged_requests`. -#}
 {% macro wikimedia_rules() %}
     {% set html = [] %}
     {% for charset in ['utf-8', 'UTF-8', 'iso-8859-1', 'ISO-8859-1'] %}
@@ -9,8 +9,8 @@
 
     {% set is_candidate %}
         case
-            when status in ('200', '304') then {{ is_html }} or {{ is_app }}
-            when status in ('301', '302', '307') then coalesce({{ is_html }}, true)
+            when status_code in (200, 304) then {{ is_html }} or {{ is_app }}
+            when status_code in (301, 302, 307) then coalesce({{ is_html }}, true)
         end
     {% endset %}
 
@@ -39,18 +39,20 @@
         case
             when title = '' or {{ matches('title', '[#<>\\[\\]{}|\\x00-\\x1f\\x7f]') }} then '-'
             when bit_length(title) > 8 * 512 then '-'
+            when {{ is_special_subpage('title', analytics_value('special'), analytics_value('ns')) }}
+                then replace(split_part(title, '/', 1), ' ', '_')
             else coalesce(replace(title, ' ', '_'), '-')
         end
     {% endset %}
 
     {% do return({
-        'is_candidate': is_candidate,
-        'is_page': is_wikimedia_page(is_app),
+        'is_page': 'case when ' ~ is_candidate ~ ' then ' ~ is_wikimedia_page(is_app) ~ ' end',
         'project': wikimedia_project('host'),
         'language_variant': language_variant,
         'access_method': access_method,
         'encoded_title': wikimedia_title(),
         'page_title': page_title,
+        'client': ['ip', 'left(user_agent, 200)', 'accept_language', "split_part(project, '.', -1)", 'app_install_id'],
     }) %}
 {% endmacro %}
 
@@ -73,6 +75,21 @@
             and not contains(query, 'action=submit')
     end
 {% endmacro %}
+
+
+{#-
+    What follows the name of a special page is the reader's own text, such as the words of a search.
+    MediaWiki flags such a page in every language. For logs without the flags, the commonest names follow.
+-#}
+{% macro is_special_subpage(title, special, namespace) -%}
+    {%- set names = 'special|spezial|spécial|especial|speciale|speciaal|specjalna|speciální|speciális|spesial|toiminnot'
+        ~ '|özel|istimewa|đặc[_ ]biệt|служебная|спеціальна|ειδικό|מיוחד|خاص|ویژه|विशेष|พิเศษ|特別|特殊|특수' -%}
+    case
+        when contains({{ title }}, '/')
+            then {{ special }} is not null or {{ namespace }} = '-1'
+                or {{ matches(title, '(?i)^[_ :]*(' ~ names ~ ')[_ ]*:') }}
+    end
+{%- endmacro %}
 
 
 {% macro is_wikimedia_host() %}

@@ -1,6 +1,7 @@
 {#- The IPs and hours to leave out. A release and the study both judge by this. -#}
 {% macro wrong_ips(requests) %}
 {%- set most_agents, most_views = var('ip_user_agent_threshold'), var('ip_request_threshold') %}
+{%- set ignored = is_ignored('ip') %}
 
 -- An IP needs as many pageviews as user agents, which spares counting the agents of nearly all.
 with busy as (
@@ -24,14 +25,21 @@ activity as (
     from {{ requests }}
     where
         request_kind = 'pageview'
-        and {{ quick_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
+        and (
+            {{ quick_key(['hour_start', 'ip']) }} in (select busy.ip_hour_key from busy)
+            {%- if ignored != 'false' %} or {{ ignored }}{% endif %}
+        )
     group by period_start, hour_start, ip
 
 )
 
 select
     *,
-    if(user_agent_count >= {{ most_agents }}, 'too_many_user_agents', 'too_many_requests') as reason
+    case
+        when {{ ignored }} then 'ignored_network'
+        when user_agent_count >= {{ most_agents }} then 'too_many_user_agents'
+        else 'too_many_requests'
+    end as reason
 from activity
-where user_agent_count >= {{ most_agents }} or request_count >= {{ most_views }}
+where user_agent_count >= {{ most_agents }} or request_count >= {{ most_views }} or {{ ignored }}
 {% endmacro %}

@@ -5,12 +5,15 @@ models:
 
   - name: base_logged_requests
     description: >
-      One row for each log line, judged by the site's pageview rules, with the columns of
-      `stg_webrequests`.
+      One row for each log line, judged by the site's pageview rules.
 
   - name: base_refined_requests
     description: >
-      One row for each row of Wikimedia's webrequest table, with the columns of `stg_webrequests`.
+      One row for each row of Wikimedia's webrequest table, with the columns of `base_logged_requests`.
+
+  - name: base_referred_requests
+    description: >
+      One row for each request of either kind, with its referrer classed and its campaign.
 
   - name: stg_webrequests
     description: >
@@ -108,3 +111,32 @@ models:
       - name: software
         data_type: string
         description: "Operating system, browser, app and device, joined by U+001F."
+      - name: resource_kind
+        data_type: string
+        description: '{{ doc("resource_kind") }}'
+        config: {meta: {backfill: "if(request_kind in ('pageview', 'redirect'), 'page', 'other')"}}
+      - name: is_get
+        data_type: boolean
+        description: "Whether the method was GET."
+        config: {meta: {default: true}}
+      - name: is_ranged
+        data_type: boolean
+        description: "Whether only a part was asked for."
+        config: {meta: {default: false}}
+      - {name: status, data_type: int, description: "The HTTP status; NULL in rows of the first format."}
+      - {name: bytes_sent, data_type: bigint, description: "The size of the response, where it is logged."}
+      - name: path
+        data_type: string
+        description: "The decoded path of a request that is neither a pageview nor a served asset."
+      - {name: referer_class, data_type: string, description: '{{ doc("referer_class") }}'}
+      - {name: referer_name, data_type: string, description: '{{ doc("referer_name") }}'}
+      - name: referer_host
+        data_type: string
+        description: "The host of a referring site that the seed `referers` does not list."
+      - {name: referer_path, data_type: string, description: "The site's own page that linked to an error."}
+      - {name: campaign, data_type: string, description: '{{ doc("campaign") }}'}
+      - name: referer_page_id
+        data_type: bigint
+        description: "A digest of the referrer's path, where the log has no host to say whose it is."
+        config: {meta: {kind: personal}}
+      - {name: cdn_country_code, data_type: string, description: "The client's country, as a CDN logged it."}

@@ -1,5 +1,5 @@
 -- One row for each log line, judged by the site's rules. Only pageviews and redirects to them
--- keep anything that describes the client.
+-- keep cookies and the like.
 {{ config(materialized='ephemeral') }}
 {%- set rules = site_rules() %}
 {%- set hops = var('trusted_proxies', none) %}
@@ -9,17 +9,55 @@
 with clients as (
 
     select
-        *,
+        batch,
+        source_id,
+        line_id,
+        requested_at,
+        forwarded_for,
         {%- if hops is number and hops > 0 %}
             trim(coalesce(
                 nullif(split_part(forwarded_for, ',', -{{ hops }}), ''),
                 split_part(forwarded_for, ',', 1),
                 peer
-            )) as client
+            )) as client,
         {%- else %}
-            peer as client
+            peer as client,
         {%- endif %}
+        upper(method) = 'GET' as is_get,
+        has_target,
+        host,
+        {{ without_path_parameters('path') }} as path,
+        query,
+        try_cast(status as int) as status_code,
+        content_type,
+        bytes_sent,
+        user_agent,
+        accept_language,
+        referer,
+        purpose,
+        range_header,
+        x_analytics,
+        cdn_country_code
     from {{ ref('base_log_fields') }}
+
+),
+
+clued as (
+
+    select
+        *,
+        {{ canonical_ip('client') }} as ip,
+        {{ resource_clues() }}
+    from clients
+
+),
+
+classed as (
+
+    select
+        *,
+        {{ resource_kind() }} as resource_kind
+    from clued
 
 ),
 
@@ -27,11 +65,9 @@ judged as (
 
     select
         *,
-        {{ canonical_ip('client') }} as ip,
-        coalesce(case when is_candidate then {{ rules.is_page }} end, false)
-            as is_kept,
-        status in ('200', '304') as is_served
-    from clients
+        coalesce({{ rules.is_page }}, false) as is_kept,
+        status_code in (200, 304) as is_served
+    from classed
 
 ),
 
@@ -65,13 +101,14 @@ select
     case
         {%- if hops is not number %}
             when forwarded_for is not null or {{ matches('ip', private_ip) }} then 'undeclared'
+            when {{ is_cdn_edge('ip') }} then 'cdn'
         {%- else %}
             when forwarded_for is null and {{ hops }} > 0 then 'unlogged'
         {%- endif %}
     end as proxy_sign,
-    case when is_kept then ip end as ip,
-    case when is_kept then user_agent end as user_agent,
-    case when is_kept then {{ rules.project }} end as project,
+    ip,
+    user_agent,
+    {{ rules.project }} as project,
     case when is_kept then {{ rules.language_variant }} end as language_variant,
     case when is_kept then {{ rules.access_method }} end as access_method,
     case when request_kind = 'pageview' then {{ rules.page_title }} end as page_title,
@@ -87,5 +124,15 @@ select
     cast(null as string) as agent_type,
     cast(null as string) as geography,
     cast(null as string) as software,
-    false as is_refined
+    false as is_refined,
+    if(is_kept, 'page', resource_kind) as resource_kind,
+    extension = 'css' as is_stylesheet,
+    is_get,
+    is_partial or range_header is not null as is_ranged,
+    status_code as status,
+    bytes_sent,
+    path,
+    query,
+    referer,
+    case when is_kept then cdn_country_code end as cdn_country_code
 from decoded

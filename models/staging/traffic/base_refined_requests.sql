@@ -3,12 +3,10 @@
 {%- set entries = {
     'pageview_info': ['project', 'language_variant', 'page_title'],
     'x_analytics_map': ['zero', 'WMF-Last-Access', 'WMF-Last-Access-Global', 'nocookies', 'wmfuuid'],
-    'geocoded_data': ['continent', 'country', 'subdivision', 'city'],
-    'user_agent_map': [
-        'os_family', 'os_major', 'os_minor', 'browser_family', 'browser_major', 'device_family',
-        'wmf_app_version',
-    ],
+    'geocoded_data': packed_fields('geography') | reject('eq', 'country_code') | list,
+    'user_agent_map': packed_fields('software') | map('replace', 'app_version', 'wmf_app_version') | list,
 } %}
+{%- set flag = {'special': map_item('x_analytics_map', 'special'), 'ns': map_item('x_analytics_map', 'ns')} %}
 
 with requests as (
 
@@ -22,8 +20,26 @@ with requests as (
         {%- endfor %}
         nullif({{ map_item('geocoded_data', 'country_code') }}, '--') as country_code,
         {{ canonical_ip('client_ip') }} as ip,
-        {{ replace_all(lower_case('uri_host'), '[.]?(:[0-9]+)?$', '') }} as host
+        {{ replace_all(lower_case('uri_host'), '[.]?(:[0-9]+)?$', '') }} as host,
+        case
+            when is_pageview then 'pageview'
+            when is_redirect_to_pageview then 'redirect'
+            else 'other'
+        end as request_kind,
+        try_cast(http_status as int) as status_code,
+        case when not coalesce(is_pageview, false) then uri_path end as path,
+        coalesce(uri_query, '') as query,
+        cast(null as string) as content_type
     from {{ source('inputs', 'refined_requests') }}
+
+),
+
+clued as (
+
+    select
+        *,
+        {{ resource_clues() }}
+    from requests
 
 )
 
@@ -33,11 +49,7 @@ select
     {{ digest("hostname || ' ' || sequence || ' ' || cast(ts as string) || client_ip") }}
         as line_id,
     ts as requested_at,
-    case
-        when is_pageview then 'pageview'
-        when is_redirect_to_pageview then 'redirect'
-        else 'other'
-    end as request_kind,
+    request_kind,
     ip is not null as is_readable,
     cast(null as string) as proxy_sign,
     ip,
@@ -45,7 +57,11 @@ select
     coalesce(project, {{ wikimedia_project('host') }}) as project,
     language_variant,
     access_method,
-    page_title,
+    case
+        when {{ is_special_subpage('page_title', flag.special, flag.ns) }}
+            then split_part(page_title, '/', 1)
+        else page_title
+    end as page_title,
     zero as zero_carrier,
     last_access,
     last_access_global,
@@ -56,5 +72,19 @@ select
     coalesce(agent_type, '-') as agent_type,
     {{ packed('geography') }} as geography,
     {{ packed('software') }} as software,
-    true as is_refined
-from requests
+    true as is_refined,
+    case
+        when request_kind != 'other' then 'page'
+        when path is null then 'other'
+        else {{ resource_kind() }}
+    end as resource_kind,
+    false as is_stylesheet,
+    coalesce(http_method = 'GET', true) as is_get,
+    is_partial as is_ranged,
+    status_code as status,
+    response_size as bytes_sent,
+    path,
+    query,
+    referer,
+    cast(null as string) as cdn_country_code
+from clued

@@ -1,22 +1,14 @@
 -- One typed row for each request, whatever its format, stored once however often it is read.
 {%- set page_fields = [
-    'project', 'language_variant', 'access_method', 'page_title', 'zero_carrier',
+    'language_variant', 'access_method', 'page_title', 'zero_carrier',
 ] %}
 
-with requests as (
-
-    select * from {{ ref('base_logged_requests') }}
-    union all
-    select * from {{ ref('base_refined_requests') }}
-
-),
-
-dated as (
+with dated as (
 
     select
         *,
         coalesce({{ is_plausible_time('requested_at') }}, false) as is_dated
-    from requests
+    from {{ ref('base_referred_requests') }}
 
 )
 
@@ -31,6 +23,7 @@ select
     proxy_sign,
     case when is_dated then ip end as ip,
     case when is_dated then user_agent end as user_agent,
+    coalesce(project, '-') as project,
     {%- for field in page_fields %}
         case when request_kind != 'other' then coalesce({{ field }}, '-') end as {{ field }},
     {%- endfor %}
@@ -43,5 +36,18 @@ select
     agent_type,
     geography,
     software,
-    is_refined
+    is_refined,
+    resource_kind,
+    is_get,
+    is_ranged,
+    status,
+    bytes_sent,
+    other_path as path,
+    referer_class,
+    referer_name,
+    referer_host,
+    referer_path,
+    referer_page_id,
+    campaign,
+    cdn_country_code
 from dated

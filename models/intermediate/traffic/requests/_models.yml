@@ -1,37 +1,34 @@
 models:
   - name: int_user_agents
     description: >
-      One row for each distinct user agent of a load and period, parsed by ua-parser.
+      One row for each distinct user agent of a load, parsed and looked up in the crawler lists.
     config:
-      meta: {storage: follow, follows: stg_webrequests}
+      meta: {storage: scratch, feeds: int_described_requests}
     columns:
-      - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
-      - &batch {name: batch, data_type: int, description: "The number of the load that brought the row."}
-      - name: user_agent
+      - &user_agent
+        name: user_agent
         data_type: string
         description: "The user agent as logged."
         config: {meta: {kind: personal}}
-      - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
-      - {name: os_major, data_type: string, description: '{{ doc("os_major") }}'}
-      - {name: os_minor, data_type: string, description: '{{ doc("os_minor") }}'}
-      - {name: browser_family, data_type: string, description: '{{ doc("browser_family") }}'}
-      - {name: browser_major, data_type: string, description: '{{ doc("browser_major") }}'}
-      - {name: device_family, data_type: string, description: '{{ doc("device_family") }}'}
-      - {name: app_version, data_type: string, description: '{{ doc("app_version") }}'}
+      - {name: software_json, data_type: string, description: "The fields of the pack `software`, by name."}
       - {name: is_spider, data_type: boolean, description: "Whether the agent is a bot."}
+      - &crawler {name: crawler, data_type: string, description: '{{ doc("crawler") }}'}
+      - &category {name: category, data_type: string, description: '{{ doc("category") }}'}
+      - &search_engine
+        name: search_engine
+        data_type: string
+        description: "The search engine whose index the crawler feeds, if any."
 
   - name: int_locations
     description: >
-      One row for each distinct IP of a load and period, located in `geoip_database`.
+      One row for each distinct IP of a load, located in `geoip_database`. Without one, a row for
+      each country code that a CDN logged.
     config:
-      meta: {storage: follow, follows: stg_webrequests}
+      meta: {storage: scratch, feeds: int_described_requests}
     columns:
-      - *period_start
-      - *batch
-      - &ip
-        name: ip
+      - name: located
         data_type: string
-        description: "An IPv4 address, an IPv6 /64 or a host name."
+        description: "The IP or the code."
         config: {meta: {kind: identifier}}
       - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
       - {name: country, data_type: string, description: '{{ doc("country") }}'}
@@ -39,22 +36,34 @@ models:
       - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
       - {name: city, data_type: string, description: '{{ doc("city") }}'}
 
+  - name: int_own_referers
+    description: >
+      One row for each period and referrer that is a page of the site itself, for logs with no host.
+    config:
+      meta: {storage: scratch, feeds: int_described_requests, window: [-1, 0]}
+    columns:
+      - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
+      - {name: referer_host, data_type: string, description: "One of the site's own hosts."}
+      - {name: referer_page_id, data_type: bigint, description: "A digest of the page's path."}
+      - {name: referer_path, data_type: string, description: "The path, if the page was viewed."}
+
   - name: int_described_requests
     description: >
-      One row for each pageview or redirect of a log, located and with its user agent parsed. It is
-      stored because each release reads it many times.
+      One row for each request of a log, located and with its user agent parsed; a client's served
+      assets of one hour share a row. It is stored because each release reads it many times.
     config:
       meta: {storage: follow, follows: stg_webrequests}
     columns:
       - *period_start
       - {name: hour_start, data_type: timestamp, description: "The clock hour, in UTC."}
-      - *batch
-      - {name: request_kind, data_type: string, description: "`pageview` or `redirect`."}
-      - *ip
-      - name: user_agent
+      - &batch {name: batch, data_type: int, description: "The number of the load that brought the row."}
+      - {name: request_kind, data_type: string, description: "`pageview`, `redirect` (to a page) or `other`."}
+      - &ip
+        name: ip
         data_type: string
-        description: "The user agent as logged."
-        config: {meta: {kind: personal}}
+        description: "An IPv4 address, an IPv6 /64 or a host name."
+        config: {meta: {kind: identifier}}
+      - *user_agent
       - {name: page_title, data_type: string, description: '{{ doc("page_title") }}'}
       - {name: project, data_type: string, description: '{{ doc("project") }}'}
       - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
@@ -76,18 +85,96 @@ models:
         data_type: string
         description: "The id of an app install."
         config: {meta: {kind: identifier}}
-      - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
+      - {name: agent_type, data_type: string, description: "`spider`, or else `user`, which `int_automated_clients` may overrule."}
       - name: geography
         data_type: string
         description: "Country code, continent, country, subdivision and city, joined by U+001F."
       - name: software
         data_type: string
         description: "Operating system, browser, app and device, joined by U+001F."
+      - name: requested_at
+        data_type: timestamp
+        description: "The request's time, in UTC; for assets, the first one's."
+        config: {meta: {kind: personal, backfill: hour_start}}
+      - name: resource_kind
+        data_type: string
+        description: '{{ doc("resource_kind") }}'
+        config: {meta: {default: page}}
+      - name: is_get
+        data_type: boolean
+        description: "Whether the method was GET."
+        config: {meta: {default: true}}
+      - name: is_ranged
+        data_type: boolean
+        description: "Whether only a part was asked for."
+        config: {meta: {default: false}}
+      - {name: status, data_type: int, description: "The HTTP status; NULL in rows of the first format."}
+      - {name: bytes_sent, data_type: bigint, description: "The size of the response, where it is logged."}
+      - name: path
+        data_type: string
+        description: "The decoded path of a request that is neither a pageview nor a served asset."
+      - {name: referer_class, data_type: string, description: '{{ doc("referer_class") }}'}
+      - {name: referer_name, data_type: string, description: '{{ doc("referer_name") }}'}
+      - name: referer_host
+        data_type: string
+        description: "The host of a referring site that the seed `referers` does not list."
+      - {name: referer_path, data_type: string, description: "The site's own page that linked to an error."}
+      - {name: campaign, data_type: string, description: '{{ doc("campaign") }}'}
+      - name: request_count
+        data_type: bigint
+        description: "1, or the number of assets."
+        config: {meta: {default: 1}}
+      - *crawler
+      - *category
+      - *search_engine
+      - name: agent_id
+        data_type: bigint
+        description: "A digest of the user agent."
+        config: {meta: {kind: personal}}
+      - &client_id
+        name: client_id
+        data_type: bigint
+        description: "A digest of the address and user agent, or of Wikimedia's actor. Spiders have none."
+        config: {meta: {kind: personal}}
+
+  - name: int_busy_clients
+    description: >
+      One row for each period and client that asked for too many pages, or too fast.
+    config:
+      meta: {storage: scratch, feeds: int_automated_clients, window: [-1, 0]}
+    columns:
+      - *period_start
+      - *client_id
+      - &rule {name: rule, data_type: string, description: '{{ doc("automated_rule") }}'}
+
+  - name: int_scripted_clients
+    description: >
+      One row for each period and client that probed for files, or that fetched pages without their assets.
+    config:
+      meta: {storage: scratch, feeds: int_automated_clients, window: [-29, 0]}
+    columns: [*period_start, *client_id, *rule]
+
+  - name: int_automated_clients
+    description: >
+      One row for each client and load of a closed period in which it behaved like a script.
+    config:
+      meta: {storage: release, follows: int_described_requests}
+    columns:
+      - *period_start
+      - *batch
+      - *client_id
+      - *rule
+      - {name: view_count, data_type: bigint, description: '{{ doc("view_count") }}'}
+
+  - name: int_requests
+    description: >
+      One row for each readable request of any kind, with its `network` and its final `agent_type`.
+      A client's served assets of one hour share a row, so sum `request_count`.
 
   - name: int_page_requests
     description: >
-      One row for each pageview or redirect, with the columns of `stg_webrequests` and all of its
-      fingerprint filled in.
+      One row for each pageview or redirect, with its whole fingerprint, its `network`, its referrer
+      and its final `agent_type`. In a period that is still open, no client is `automated` yet.
 
   - name: int_wrong_ips
     description: >
@@ -103,7 +190,7 @@ models:
       - name: release
         data_type: int
         description: "The release's number: that of the last load it covers."
-      - {name: reason, data_type: string, description: "`too_many_user_agents` or `too_many_requests`."}
+      - {name: reason, data_type: string, description: "`too_many_user_agents`, `too_many_requests` or `ignored_network`."}
 
   - name: int_pageviews
     description: >

@@ -1,10 +1,10 @@
-"""Each distinct IP of a load, located. Without a geo database there are no rows."""
+"""Each distinct IP of a load, located. Without a geo database, each country that a CDN logged."""
 
 from typing import Any
 
-from datadiet.dbt_plugin.python_models import locate_ips
+from datadiet.dbt_plugin.python_models import locate_clients
 
 
 def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="stored")
-    return locate_ips(dbt.ref("stg_webrequests"))
+    return locate_clients(dbt.ref("stg_webrequests"))

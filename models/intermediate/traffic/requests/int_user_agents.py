@@ -7,4 +7,4 @@ from datadiet.dbt_plugin.python_models import parse_user_agents
 
 def model(dbt: Any, session: Any) -> Any:
     dbt.config(materialized="stored")
-    return parse_user_agents(dbt.ref("stg_webrequests"), dbt.ref("bot_words"))
+    return parse_user_agents(dbt.ref("stg_webrequests"), dbt.ref("wikimedia_bot_words"))

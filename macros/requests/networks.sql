@@ -1,0 +1,71 @@
+{#- One household or mail scanner has several addresses, but seldom several networks. -#}
+{% macro network(ip) -%}
+    {%- set edges = cdn_patterns() -%}
+    {%- set first_three = "trim(trailing '0123456789' from " ~ ip ~ ')' -%}
+    case
+        when {{ is_cdn_edge(ip, edges) }}
+            then case
+                {%- for cdn, pattern in edges.items() %}
+                when {{ matches(ip, '^(?:' ~ pattern ~ ')') }} then {{ literal(cdn) }}
+                {%- else %}
+                when false then ''
+                {%- endfor %}
+            end
+        when {{ first_three }} like '%.'
+            then {{ first_three if var('ipv4_prefix') == 24 else ipv4_network(ip) }}
+        when {{ ip }} like '%/64' then {{ ipv6_network(ip) }}
+        {#- A logged host name stands for all the machines of its domain. #}
+        when {{ ip }} like '%.%.%' then substr({{ ip }}, instr({{ ip }}, '.'))
+        else {{ ip }}
+    end
+{%- endmacro %}
+
+
+{% macro ipv4_network(ip) -%}
+    {%- for start in range(0, var('ipv4_prefix'), 8) -%}
+        {%- set mask = 256 - 2 ** ([start + 8 - var('ipv4_prefix'), 0] | max) -%}
+        cast(try_cast(split_part({{ ip }}, '.', {{ loop.index }}) as int) & {{ mask }} as string) || '.'
+        {{- ' || ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
+
+
+{#- Whole groups stay as they are spelled, and a last part of one becomes a decimal number. -#}
+{% macro ipv6_network(ip) -%}
+    {%- for start in range(0, var('ipv6_prefix'), 16) -%}
+        {%- set group = "coalesce(nullif(split_part(split_part(" ~ ip ~ ", '::', 1), ':', " ~ loop.index ~ "), ''), '0')" -%}
+        {%- set spare_bits = start + 16 - var('ipv6_prefix') -%}
+        {%- if spare_bits > 0 -%}
+            cast({{ hex_to_int(group) }} & {{ 65536 - 2 ** spare_bits }} as string)
+        {%- else -%}
+            {{ group }}
+        {%- endif %} || ':'{{ ' || ' if not loop.last }}
+    {%- endfor -%}
+{%- endmacro %}
+
+
+{% macro cdn_patterns() %}
+    {% set patterns = {} %}
+    {% for cdn, rows in seed_rows('cdn_ranges', 'cdn, range_pattern(address_range) as pattern') | groupby('cdn') %}
+        {% do patterns.update({cdn: rows | map(attribute='pattern') | join('|')}) %}
+    {% endfor %}
+    {% do return(patterns) %}
+{% endmacro %}
+
+
+{% macro is_cdn_edge(ip, edges=none) -%}
+    {%- set patterns = (edges or cdn_patterns()).values() -%}
+    {{ matches(ip, '^(?:' ~ patterns | join('|') ~ ')') if patterns else 'false' }}
+{%- endmacro %}
+
+
+{% macro is_ignored(ip) -%}
+    {%- set given = var('ignored_networks', none) or [] -%}
+    {%- set ranges = (given if given is string else given | join(' ')) | replace(',', ' ') | trim -%}
+    {%- if ranges and execute -%}
+        {%- set pattern = run_query('select range_pattern(' ~ literal(ranges) ~ ')').rows[0][0] -%}
+        coalesce({{ matches(ip, '^(?:' ~ pattern ~ ')') }}, false)
+    {%- else -%}
+        false
+    {%- endif -%}
+{%- endmacro %}
