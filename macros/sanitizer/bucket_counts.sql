@@ -16,7 +16,7 @@
         from (
             select {{ key }}, sum(view_count) as ip_views, {{ sketch('page_key') }} as page_sketch
             from {{ views }}
-            group by {{ key }}, ip_key
+            group by {{ key }}, network_key
         ) as by_ip
         group by {{ key }}
     ),

@@ -99,7 +99,7 @@
     ),
 
     member_views as (
-        select bucket_key, ip_key, page_key, view_count
+        select bucket_key, network_key, page_key, view_count
         from {{ ref('int_doubtful_views') }} as doubtful_views
         inner join members using (fingerprint_key)
     ),

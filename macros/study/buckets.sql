@@ -2,7 +2,7 @@
 {% macro study_views() %}
     select
         {{ hash_key(side_columns('place') + side_columns('client')) }} as fingerprint_key,
-        ip,
+        network,
         project,
         page_title
     from {{ ref('int_page_requests') }} as requests
@@ -22,7 +22,7 @@
     with views as (
         select
             fingerprint_key,
-            {{ hash_key(['ip']) }} as ip_key,
+            {{ hash_key(['network']) }} as network_key,
             {{ hash_key(['page_title']) }} as page_key,
             1 as view_count
         from ({{ study_views() }}) as study_views

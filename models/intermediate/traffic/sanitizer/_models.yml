@@ -69,7 +69,7 @@ models:
       meta: {storage: scratch, feeds: int_released_views}
     columns:
       - *fingerprint_key
-      - {name: ip_key, data_type: bigint, description: "A hash of the IP.", config: {meta: {kind: personal}}}
+      - {name: network_key, data_type: bigint, description: "A hash of the IP.", config: {meta: {kind: personal}}}
       - {name: page_key, data_type: bigint, description: "A hash of the page."}
       - *view_count
 

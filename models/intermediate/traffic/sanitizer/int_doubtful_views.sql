@@ -1,4 +1,4 @@
--- The views of buckets that may be unsafe, by IP and page. A page's key is the same on every
+-- The views of buckets that may be unsafe, by network and page. A page's key is the same on every
 -- engine, since the votes depend on a sketch of it.
 with views as (
 
@@ -15,7 +15,7 @@ doubtful as (
 
 select
     fingerprint_key,
-    {{ hash_key(['ip']) }} as ip_key,
+    {{ hash_key(['network']) }} as network_key,
     {{ digest('page_title') }} as page_key,
     count(*) as view_count
 from views

@@ -1,11 +1,11 @@
 -- One row for each fingerprint bucket, and whether cheap bounds already prove it safe. A sketch has
--- no more bits than it has values, and an IP has no more views than the half of all IPs it is in.
+-- no more bits than it has values, and a network has no more views than the half it is in.
 with views as (
 
     select
         place_key,
         client_key,
-        {{ quick_key(['ip']) }} as ip_key,
+        {{ quick_key(['network']) }} as network_key,
         {{ quick_key(['page_title']) }} as page_key
     from {{ ref('int_reader_views') }}
 
@@ -16,10 +16,10 @@ bounds as (
     select
         place_key,
         client_key,
-        bit_count({{ sketch('ip_key') }}) as fewest_ips,
+        bit_count({{ sketch('network_key') }}) as fewest_networks,
         bit_count({{ sketch('page_key') }}) as fewest_pages,
         least(
-            abs(sum(if((ip_key & 1024) = 0, 1, -1))), abs(sum(if((ip_key & 2048) = 0, 1, -1)))
+            abs(sum(if((network_key & 1024) = 0, 1, -1))), abs(sum(if((network_key & 2048) = 0, 1, -1)))
         ) as lead_of_larger_half,
         count(*) as view_count
     from views
@@ -32,6 +32,6 @@ select
     client_key,
     view_count,
     {{ quick_key(['place_key', 'client_key']) }} as fingerprint_key,
-    {{ has_crowd('fewest_ips', '(view_count + lead_of_larger_half) / 2', 'view_count') }}
+    {{ has_crowd('fewest_networks', '(view_count + lead_of_larger_half) / 2', 'view_count') }}
     and fewest_pages >= {{ var('min_pages') }} as is_surely_safe
 from bounds
