@@ -74,7 +74,7 @@ cited as (
         not is_internal and site != '' and referer_number is null as is_unlisted,
         case
             when is_stylesheet and status < 400 then null
-            when is_internal and request_kind != 'pageview' then {{ referer_path('referer') }}
+            when is_internal and site = project and request_kind != 'pageview' then {{ referer_path('referer') }}
             when project = 'site' and site != '' and referer_number is null then {{ referer_path('referer') }}
         end as encoded_page
     from numbered

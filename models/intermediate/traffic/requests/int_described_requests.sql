@@ -88,7 +88,7 @@ select
             then coalesce(places.geography, {{ packed('geography', is_known=false) }})
     end as geography,
     case
-        when requests.request_kind != 'other'
+        when requests.request_kind != 'other' or requests.path is not null
             then coalesce(agents.software, {{ packed('software', is_known=false) }})
     end as software,
     if(agents.is_spider, 'spider', 'user') as agent_type,

@@ -2,9 +2,9 @@
 {{ config(materialized='ephemeral') }}
 {%- set columns = [
     'period_start', 'hour_start', 'batch', 'requested_at', 'ip', 'user_agent', 'project', 'is_get', 'is_ranged',
-    'status', 'bytes_sent', 'referer_path',
+    'status', 'bytes_sent', 'referer_path', 'request_kind', 'software',
 ] %}
-{%- set others = ['request_kind', 'resource_kind', 'page_title', 'path'] %}
+{%- set others = ['resource_kind', 'page_title', 'path'] %}
 
 with requests as (
 
