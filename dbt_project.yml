@@ -13,7 +13,7 @@ on-run-end: "{{ datadiet.close_home() }}"
 
 # docs/settings.md describes each one.
 vars:
-  webrequest_format: combined
+  webrequest_format: auto
   site: generic
   release_delay_hours: 1
   ipv4_prefix: 24

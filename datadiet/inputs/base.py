@@ -1,25 +1,37 @@
-"""What all readers share: deciding how much of a file that may still grow is there to read."""
+"""What all readers share: how much of a growing file to read, and how to leave a file out."""
 
+import functools
 import hashlib
+import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
-from datadiet.inputs import lines
-from datadiet.inputs.files import InputFile, Ledger
-from datadiet.store.engine import Engine
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-# A last line without its line end that cannot be read is waited for this long.
-SETTLE_SECONDS = 3600
+from datadiet.inputs import lines
+from datadiet.inputs.files import InputFile, Ledger, Unreadable
+from datadiet.inputs.findings import Findings
+from datadiet.store.engine import Engine
+from python_udfs.errors import DietError
+
+type Read[Piece] = Callable[[Piece], Iterator[pa.RecordBatch]]
 
 
 class Reader(ABC):
     def __init__(self, settings: Mapping[str, Any], ledger: Ledger, now: datetime) -> None:
         self.settings, self.ledger, self.now = settings, ledger, now
+        self.workspace = ledger.workspace / uuid.uuid4().hex
+        self.findings = Findings(self.workspace / "findings")
         self.unfinished: set[InputFile] = set()
+        # Files of which only the lines that they have gained are read.
+        self.grown: set[InputFile] = set()
         self.only_period: str | None = None
         self.tails: list[dict[str, Any]] = []
+        self.notes: list[str] = []
 
     @abstractmethod
     def open(self, engine: Engine, files: Sequence[InputFile]) -> dict[str, str]:
@@ -27,6 +39,31 @@ class Reader(ABC):
 
         Each has a column `source_id`: the position of the row's file in `files`.
         """
+
+    def pieces_of[Piece](
+        self, files: Sequence[InputFile], plan: Callable[[InputFile, int], Iterable[Piece]]
+    ) -> list[Piece]:
+        """What `plan` gives for each file and its source id, unless it is `Unreadable`."""
+        pieces: list[Piece] = []
+        for source_id, file in enumerate(files):
+            try:
+                with file.naming_errors():
+                    pieces += list(plan(file, source_id))
+            except Unreadable as error:
+                self.findings.write("unreadable", file.name, str(error))
+        return pieces
+
+    def stream[Piece](
+        self, engine: Engine, pieces: Sequence[Piece], read: Read[Piece], schema: pa.Schema
+    ) -> str:
+        """Like `Engine.read_batches`, where `read` may find a piece's file `Unreadable`."""
+        return engine.read_batches(pieces, functools.partial(guarded, self.findings, read), schema)
+
+    def unreadable(self) -> dict[str, str]:
+        """Once the rows are read: why files must be left out, by their names."""
+        for reason in self.findings.read("stop").values():
+            raise DietError(reason)
+        return self.findings.read("unreadable")
 
     def line_pieces(
         self, file: InputFile, source_id: int, is_whole: Callable[[str], object]
@@ -36,12 +73,12 @@ class Reader(ABC):
         One that is read without its line end is remembered, and read alike when it has grown.
         """
         known_tails = self.ledger.content["tails"]
-        if lines.is_gzip(file.path):
+        if lines.is_compressed(file):
             yield lines.Piece(file, source_id, 0, None, known_tails)
             return
-        stop, tail = file.size, lines.unterminated_tail(file)
+        stop, tail = file.size, b"" if file.is_object else lines.unterminated_tail(file)
         if text := tail.decode(errors="replace").strip(lines.PADDING):
-            if is_whole(text) or file.modified < self.now.timestamp() - SETTLE_SECONDS:
+            if not file.may_be_written(self.now) or is_whole(text):
                 digest = hashlib.sha256(tail).hexdigest()
                 place = {"offset": stop - len(tail), "length": len(tail)}
                 self.tails.append({**place, "digest": digest, "day": f"{self.now:%Y-%m-%d}"})
@@ -50,3 +87,32 @@ class Reader(ABC):
                 self.unfinished.add(file)
         for start, end in lines.ranges(file.path, stop):
             yield lines.Piece(file, source_id, start, end, known_tails)
+
+
+def guarded[Piece](findings: Findings, read: Read[Piece], piece: Piece) -> Iterator[pa.RecordBatch]:
+    try:
+        yield from read(piece)
+    except Unreadable as error:
+        findings.write("unreadable", error.name, str(error))
+
+
+def parquet_columns(file: InputFile) -> list[str] | None:
+    """None for a file that is not Parquet."""
+    with file.path.open("rb") as stream:
+        if stream.read(4) != b"PAR1":
+            return None
+    try:
+        return list(pq.read_schema(file.path).names)
+    except pa.ArrowException, OSError, UnicodeDecodeError:
+        raise Unreadable(file, "is a damaged or unfinished Parquet file.") from None
+
+
+def parquet_rows(engine: Engine, paths: Mapping[int, Path], columns: pa.Schema) -> str:
+    """The engine numbers these files among themselves, and `paths` among all that are read."""
+    if not paths:
+        return engine.no_rows(columns.append(lines.SCHEMA.field("source_id")))
+    rows = engine.read_input_files(list(paths.values()), columns)
+    shifts = {number - position: position for position, number in enumerate(paths)}
+    cases = " ".join(f"when source_id <= {last} then {shift}" for shift, last in shifts.items())
+    names = ", ".join(columns.names)
+    return f"(select {names}, source_id + case {cases} end as source_id from {rows})"

@@ -1,46 +1,90 @@
 """The user's input files, and the ledger of those already read."""
 
+import errno
 import glob
 import hashlib
+import json
+import os
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+import stat
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from datadiet.inputs import buckets
 from datadiet.store import files
 from datadiet.store.home import Home, mounted_path
 from python_udfs.errors import DietError
 
 PATH_SETTINGS = ("webrequest_path", "events_path", "device_visits_path")
 SAMPLE_BYTES = 4096
+FETCHES_AT_ONCE = 32
+HIDDEN = re.compile(r"[._]|lost\+found$|ELBAccessLogTestFile$|ownership-challenge-")
 ERROR_LOG = re.compile(r"(^|[._-])error[._]log($|[.-])")
+# A file that has not changed for this long is no longer being written.
+WRITING_SECONDS = 3600
+
+
+class Unreadable(DietError):
+    """One file cannot be read. It is left out, and the rest goes on."""
+
+    def __init__(self, file: InputFile, problem: str) -> None:
+        super().__init__(f"{file.name} {problem}")
+        self.name = file.name
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file as it was when listed. `version` survives a rename, and no change of content."""
+    """A file as it was when listed. `version` survives a rename, and no change of content.
+
+    `name` is its path or URL, and `below` its way down from the folder that the setting names.
+    An object of a bucket is read from a private copy at `path`.
+    """
 
     path: Path
     size: int
-    modified: float
+    modified_ns: int
     inode: int
     version: str
+    name: str
+    below: tuple[str, ...] = ()
 
     @classmethod
-    def at(cls, path: Path) -> InputFile:
-        with path.open("rb") as file:
-            status = path.stat()
-            head = file.read(SAMPLE_BYTES)
-            file.seek(max(0, status.st_size - SAMPLE_BYTES))
-            sample = b"%d %d %b%b" % (
-                status.st_size,
-                status.st_mtime_ns,
-                head,
-                file.read(SAMPLE_BYTES),
-            )
-        version = hashlib.sha256(sample).hexdigest()[:24]
-        return cls(path, status.st_size, status.st_mtime, status.st_ino, version)
+    def at(cls, path: Path, below: tuple[str, ...] = ()) -> InputFile:
+        status = path.stat()
+        version = version_of(path, status.st_size, status.st_mtime_ns)
+        facts = (status.st_size, status.st_mtime_ns, status.st_ino)
+        return cls(path, *facts, version, str(path), below)
+
+    @property
+    def is_object(self) -> bool:
+        return buckets.is_url(self.name)
+
+    @property
+    def modified(self) -> float:
+        return self.modified_ns / 1e9
+
+    def may_be_written(self, now: datetime) -> bool:
+        return self.modified >= now.timestamp() - WRITING_SECONDS
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Unreadable(self, f"cannot be read: {error.strerror or error}.") from None
+
+
+def version_of(path: Path, size: int, modified_ns: int) -> str:
+    with path.open("rb") as file:
+        head = file.read(min(size, SAMPLE_BYTES))
+        file.seek(max(0, size - SAMPLE_BYTES))
+        sample = b"%d %d %b%b" % (size, modified_ns, head, file.read(min(size, SAMPLE_BYTES)))
+    return hashlib.sha256(sample).hexdigest()[:24]
 
 
 def as_list(patterns: str | Iterable[str] | None) -> list[str]:
@@ -53,6 +97,7 @@ def patterns_of(settings: Mapping[str, Any]) -> dict[str, str]:
         str(Path(pattern).expanduser().absolute()): name
         for name in PATH_SETTINGS
         for pattern in as_list(settings.get(name))
+        if not buckets.is_url(pattern)
     }
 
 
@@ -61,28 +106,103 @@ def matches(pattern: str) -> list[Path]:
     return [path] if path.exists() else [*map(Path, glob.glob(str(path), recursive=True))]  # noqa: PTH207
 
 
-def expand(pattern: str, setting: str) -> set[Path]:
-    """The files of a file, folder or glob. Below a folder, names that start with `.` or `_` are
-    skipped, and so are the error logs that a web server keeps beside its access logs."""
-    found = set()
+def walk(pattern: str, setting: str, problems: list[str]) -> dict[Path, tuple[str, ...]]:
+    """The files of a file, folder or glob, each with its way down from what matched."""
+
+    def refuse(error: OSError) -> None:
+        problems.append(f"{error.filename} cannot be read: {error.strerror}.")
+
+    # A glob passes over the folders that it cannot read without a word.
+    whole = Path(pattern).expanduser()
+    for level in (level for level in (whole, *whole.parents) if glob.has_magic(level.name)):
+        for folder in glob.glob(f"{level.parent}/", recursive=True):  # noqa: PTH207
+            if is_visible(Path(folder).parts[-1:], setting) and not os.access(
+                folder, os.R_OK | os.X_OK
+            ):
+                refuse(PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(Path(folder))))
+    found: dict[Path, tuple[str, ...]] = {}
     for match in matches(pattern):
-        below = (p for p in match.rglob("*") if is_visible(p.relative_to(match), setting))
-        found |= {path.resolve() for path in (match, *below) if path.is_file()}
-    return found
+        for parent, folders, names in match.walk(on_error=refuse) if match.is_dir() else ():
+            folders[:] = [name for name in folders if is_visible([name], setting)]
+            below = parent.relative_to(match).parts
+            found |= {parent / n: (*below, n) for n in names if is_visible([n], setting)}
+        found.setdefault(match, ())
+    # A file that cannot be looked at is kept, so that it is named.
+    return {path.resolve(): below for path, below in found.items() if not is_no_file(path)}
 
 
-def is_visible(path: Path, setting: str) -> bool:
-    is_hidden = any(name.startswith((".", "_")) for name in path.parts)
-    return not is_hidden and not (setting == "webrequest_path" and ERROR_LOG.search(path.name))
+def is_no_file(path: Path) -> bool:
+    try:
+        return not stat.S_ISREG(path.stat().st_mode)
+    except OSError as error:
+        return not isinstance(error, PermissionError)
 
 
-def list_files(setting: str, patterns: str | Iterable[str] | None) -> list[InputFile]:
-    paths = set()
+def expand(pattern: str, setting: str) -> set[Path]:
+    return set(walk(pattern, setting, []))
+
+
+def is_visible(names: Sequence[str], setting: str) -> bool:
+    """Below a folder, names that start with `.` or `_` are skipped, and so are the error logs that
+    a web server keeps beside its access logs, and the files by which a CDN tests a bucket."""
+    is_log = setting == "webrequest_path"
+    return not any(HIDDEN.match(name) or (is_log and ERROR_LOG.search(name)) for name in names)
+
+
+def local_files(setting: str, pattern: str, problems: list[str]) -> Iterator[InputFile]:
+    for path, below in walk(str(mounted_path(setting, pattern)), setting, problems).items():
+        try:
+            yield InputFile.at(path, below)
+        except FileNotFoundError:
+            continue  # It was rotated away just now.
+        except OSError as error:
+            problems.append(f"{path} cannot be read: {error.strerror}.")
+
+
+def objects(setting: str, pattern: str) -> Iterator[InputFile]:
+    try:
+        for found, below in buckets.list_objects(pattern):
+            if is_visible(below, setting):
+                url, size, modified_ns = buckets.SCHEME + found.path, found.size, found.mtime_ns
+                version = hashlib.sha256(f"{url} {size} {modified_ns}".encode()).hexdigest()[:24]
+                yield InputFile(Path(version), size, modified_ns, 0, version, url, below)
+    except (OSError, ValueError) as error:
+        raise DietError(f"{setting} cannot list {pattern}: {error}") from None
+
+
+def list_files(
+    setting: str, patterns: str | Iterable[str] | None, problems: list[str] | None = None
+) -> list[InputFile]:
+    """Files and folders that cannot be read are added to `problems`."""
+    listed: dict[str, InputFile] = {}
+    problems = [] if problems is None else problems
     for pattern in as_list(patterns):
-        if not (found := expand(str(mounted_path(setting, pattern)), setting)):
+        count, is_url = len(problems), buckets.is_url(pattern)
+        found = [
+            *(objects(setting, pattern) if is_url else local_files(setting, pattern, problems))
+        ]
+        if not found and len(problems) == count:
             raise DietError(f"{setting} matches no file: {pattern}")
-        paths |= found
-    return [InputFile.at(path) for path in sorted(paths)]
+        listed |= {file.name: file for file in found}
+    return [listed[name] for name in sorted(listed)]
+
+
+def fetched(listed: Sequence[InputFile], folder: Path, problems: list[str]) -> list[InputFile]:
+    """The files, with a private copy of each object. Those that fail are added to `problems`."""
+
+    def fetch(file: InputFile) -> InputFile | None:
+        copy = folder / file.version
+        try:
+            buckets.fetch(file.name, copy)
+        except OSError as error:
+            problems.append(f"{file.name} cannot be fetched: {error}")
+            return None
+        return replace(file, path=copy, size=copy.stat().st_size, inode=copy.stat().st_ino)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
+        copies = pool.map(fetch, [file for file in listed if file.is_object])
+        return [file for file in listed if not file.is_object] + [*filter(None, copies)]
 
 
 class Ledger:
@@ -90,21 +210,53 @@ class Ledger:
 
     def __init__(self, home: Home) -> None:
         self.file = home.private / "_inputs.json"
-        fresh: dict[str, Any] = {"files": {}, "patterns": {}, "tails": [], "needed": {}}
-        self.content = fresh | files.read_json(self.file)
+        self.workspace = home.spill / "inputs"
+        self.content: dict[str, Any] = {
+            "files": {},
+            "sizes": {},
+            "patterns": {},
+            "tails": [],
+            "needed": {},
+        }
+        with suppress(ValueError, TypeError):  # A damaged ledger is made anew.
+            self.content |= json.loads(self.file.read_bytes()) if self.file.exists() else {}
         self.versions = set(self.content["files"].values())
 
     def has_read(self, file: InputFile) -> bool:
         return file.version in self.versions
 
-    def record(self, read: Iterable[InputFile], patterns: dict[str, str], tails: list[Any]) -> None:
+    def earlier(self, file: InputFile) -> InputFile | None:
+        """The file as it was last read, if it has only grown since, and by less than it had."""
+        size, modified_ns = self.content["sizes"].get(file.name, (0, 0))
+        is_grown = size <= file.size < 2 * size
+        if is_grown and version_of(file.path, size, modified_ns) in self.versions:
+            return replace(file, size=size)
+        return None
+
+    def record(
+        self,
+        read: Sequence[InputFile],
+        patterns: dict[str, str],
+        tails: list[Any],
+        gone: Collection[str] = (),
+    ) -> None:
+        """`gone` are the URLs of objects that their bucket no longer has."""
         before = self.content
-        known = before["files"] | {str(file.path): file.version for file in read}
+        known = before["files"] | {file.name: file.version for file in read}
         if known == before["files"]:
             return
         used = before["patterns"] | patterns
+        sizes = before["sizes"] | {
+            file.name: [file.size, file.modified_ns] for file in read if not file.is_object
+        }
+        kept = {
+            name
+            for name in known
+            if name not in gone and (buckets.is_url(name) or Path(name).exists())
+        }
         self.update(
-            files={path: version for path, version in known.items() if Path(path).exists()},
+            files={name: version for name, version in known.items() if name in kept},
+            sizes={name: size for name, size in sizes.items() if name in kept},
             patterns={pattern: setting for pattern, setting in used.items() if matches(pattern)},
             tails=before["tails"] + tails,
         )

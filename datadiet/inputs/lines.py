@@ -1,13 +1,16 @@
-"""Text files, plain or gzip, as Arrow batches of lines. No Python code runs for a single line."""
+"""Text files, plain or compressed, as Arrow batches of lines. No Python runs for a single line."""
 
+import bz2
 import gzip
 import hashlib
 import json
+import lzma
 import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from compression import zstd
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,26 +20,31 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from datadiet.inputs.files import InputFile
-from python_udfs.errors import DietError
+from datadiet.inputs.files import InputFile, Unreadable
 
 SCHEMA = pa.schema([("line", pa.string()), ("source_id", pa.int32())])
 BLOCK_BYTES = 1 << 20
 PIECE_BYTES = 64 << 20
 LONGEST_LINE = 16 << 20
-OTHER_COMPRESSIONS = {
-    "bzip2": rb"BZh\d1AY&SY",
-    "xz": rb"\xfd7zXZ",
-    "zip": rb"PK\x03\x04",
-    "zstd": rb"\x28\xb5\x2f\xfd",
+HEAD_BYTES = 1 << 16
+COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": zstd.open,
 }
+NOT_TEXT = {
+    rb"PK\x03\x04": "is a zip archive. Unpack it: plain, gzip, zstd, xz and bzip2 files are read.",
+    rb"\xff\xfe|\xfe\xff": "is in UTF-16. Save it in UTF-8.",
+}
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 # NUL is what copytruncate leaves at the start of a file.
 PADDING = " \t\r\n\0\ufeff"
 
 
 @dataclass(frozen=True)
 class Piece:
-    """Whole lines of one file. A gzip file is a single piece, with no `stop`."""
+    """Whole lines of one file. A compressed file is a single piece, with no `stop`."""
 
     file: InputFile
     source_id: int
@@ -45,15 +53,51 @@ class Piece:
     known_tails: Sequence[Mapping[str, Any]]
 
 
-def is_gzip(path: Path) -> bool:
+def first_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(10)
-    for name, magic in OTHER_COMPRESSIONS.items():
+        return file.read(10)
+
+
+def decompressor(path: Path) -> Callable[..., Any] | None:
+    start = first_bytes(path)
+    return next((opener for magic, opener in COMPRESSIONS.items() if re.match(magic, start)), None)
+
+
+def open_bytes(path: Path) -> Any:
+    """A stream of the file's content. If it is damaged, reading raises one of `DAMAGE`."""
+    return (decompressor(path) or open)(path, "rb")
+
+
+def is_compressed(file: InputFile) -> bool:
+    check_text(file, first_bytes(file.path))
+    return bool(decompressor(file.path))
+
+
+def check_text(file: InputFile, start: bytes) -> None:
+    for magic, problem in NOT_TEXT.items():
         if re.match(magic, start):
-            raise DietError(
-                f"{path} is compressed with {name}. Only plain and gzip files are read."
-            )
-    return start.startswith(b"\x1f\x8b")
+            raise Unreadable(file, problem)
+
+
+@contextmanager
+def damage_errors(file: InputFile) -> Iterator[None]:
+    """The libraries raise an `OSError` for bad data too, but give it no number."""
+    with file.naming_errors():
+        try:
+            yield
+        except DAMAGE as error:
+            if getattr(error, "errno", None):
+                raise
+            raise Unreadable(file, "is a damaged or unfinished compressed file.") from None
+
+
+def head(file: InputFile) -> bytes:
+    """The first lines of a file, after any NUL bytes that `copytruncate` has left."""
+    with damage_errors(file), open_bytes(file.path) as stream:
+        while (block := stream.read(HEAD_BYTES)) and not block.strip(b"\0"):
+            pass
+        check_text(file, block)
+        return bytes(block + stream.readline(HEAD_BYTES))
 
 
 def is_json(line: str) -> bool:
@@ -69,7 +113,8 @@ def unterminated_tail(file: InputFile) -> bytes:
         if stream.read(1) in (b"\n", b"\r"):
             return b""
         start = stream.seek(max(0, file.size - LONGEST_LINE))
-        return stream.read(file.size - start).rpartition(b"\n")[2]
+        tail = stream.read(file.size - start).rpartition(b"\n")[2]
+        return tail if len(tail) < LONGEST_LINE else b""
 
 
 def ranges(path: Path, stop: int) -> Iterator[tuple[int, int]]:
@@ -93,29 +138,45 @@ def stream_past_cache(descriptor: int, offset: int) -> None:
         os.posix_fadvise(descriptor, offset - behind, behind, os.POSIX_FADV_DONTNEED)
 
 
-def blocks(piece: Piece) -> Iterator[tuple[int, bytes]]:
+def blocks(piece: Piece, size: int = 0) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, each with its offset in the file."""
-    path, offset = piece.file.path, piece.start
-    rotated = DietError(f"{path} was rotated while being read. Nothing is lost: run again.")
-    with path.open("rb") as raw:
-        if os.fstat(raw.fileno()).st_ino != piece.file.inode:
+    file, offset = piece.file, piece.start
+    rotated = Unreadable(file, "was rotated while being read.")
+    with damage_errors(file), file.path.open("rb") as raw:
+        if os.fstat(raw.fileno()).st_ino != file.inode:
             raise rotated
         raw.seek(offset)
         stream_past_cache(raw.fileno(), offset)
-        stream = gzip.GzipFile(fileobj=raw) if piece.stop is None else raw
-        stop = piece.stop or 2**63
-        while block := stream.read(min(BLOCK_BYTES, stop - offset)):
+        opener = decompressor(file.path) if piece.stop is None else None
+        stream, stop = opener(raw) if opener else raw, piece.stop or 2**63
+        while block := stream.read(min(size or BLOCK_BYTES, stop - offset)):
+            length = len(block)
             if not block.endswith((b"\n", b"\0")):
-                rest = stream.readline(min(LONGEST_LINE, stop - offset - len(block)))
-                if len(rest) == LONGEST_LINE:
-                    raise DietError(
-                        f"{path} has a line of over {LONGEST_LINE >> 20} MB: no LF ends it."
-                    )
-                block += rest
+                block, length = finish_line(file, block, stream, stop - offset)
             yield offset, block
-            offset += len(block)
+            offset += length
     if piece.stop and offset < piece.stop:
         raise rotated
+
+
+def finish_line(file: InputFile, block: bytes, stream: Any, most: int) -> tuple[bytes, int]:
+    """The block with the rest of its last line, and how many bytes of the file it stands for.
+
+    A line that is too long becomes a short one that no reader can read.
+    """
+    start = block.rfind(b"\n") + 1
+    block += stream.readline(min(start + LONGEST_LINE, most) - len(block))
+    length = len(block)
+    if length - start < LONGEST_LINE or block.endswith(b"\n"):
+        return block, length
+    if block.count(b"\r", start) > 1:
+        raise Unreadable(file, f"has over {LONGEST_LINE >> 20} MB of lines that end in CR alone.")
+    while rest := stream.readline(min(BLOCK_BYTES, most - length)):
+        length += len(rest)
+        if rest.endswith(b"\n"):
+            break
+    digest = hashlib.sha256(block[start:]).hexdigest().encode()
+    return block[:start] + b"?%b\n" % digest, length
 
 
 def as_first_read(block: bytes, offset: int, tails: Sequence[Mapping[str, Any]]) -> bytes:
@@ -130,28 +191,42 @@ def as_first_read(block: bytes, offset: int, tails: Sequence[Mapping[str, Any]])
     return block
 
 
-def split(block: bytes) -> pa.Array:
-    """The lines of a block that are not blank. CR alone ends a line too."""
-    block = block.replace(b"\r", b"\n") if b"\r" in block else block
+def all_lines(block: bytes) -> pa.Array:
+    """The lines of a block, trimmed. CR alone ends a line too."""
+    block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
     text = block if block.isascii() else block.decode(errors="replace").encode()
     ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
     offsets = np.concatenate([[0], ends, [len(text)]], dtype=np.int32)
     found = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text))
-    trimmed = pc.utf8_trim(found[:-1] if text.endswith(b"\n") else found, PADDING)
-    lengths = pc.binary_length(trimmed)
-    return trimmed if pc.min(lengths).as_py() else trimmed.filter(pc.greater(lengths, 0))
+    return pc.utf8_trim(found[:-1] if text.endswith(b"\n") else found, PADDING)
 
 
-@contextmanager
-def gzip_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except EOFError, gzip.BadGzipFile, zlib.error:
-        raise DietError(f"{path} is a damaged or unfinished gzip file.") from None
+def not_blank(found: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """With their positions."""
+    positions = np.flatnonzero(pc.binary_length(found))
+    return found if len(positions) == len(found) else found.take(positions), positions
+
+
+def split(block: bytes) -> pa.Array:
+    return not_blank(all_lines(block))[0]
+
+
+def numbered(piece: Piece, size: int = 0) -> Iterator[tuple[int, pa.Array, np.ndarray]]:
+    """For each block: where it ends in the file, its lines, and their numbers in the piece."""
+    first = 1
+    for offset, block in blocks(piece, size):
+        found = all_lines(as_first_read(block, offset, piece.known_tails))
+        texts, positions = not_blank(found)
+        yield offset + len(block), texts, first + positions
+        first += len(found) - block.endswith(b"\0")
+
+
+def count_before(file: InputFile, offset: int) -> int:
+    """The lines in front of a piece."""
+    before = blocks(Piece(file, 0, 0, offset, [])) if offset else ()
+    return sum(block.count(b"\n") for _, block in before)
 
 
 def read(piece: Piece) -> Iterator[pa.RecordBatch]:
-    with gzip_errors(piece.file.path):
-        for offset, block in blocks(piece):
-            found = split(as_first_read(block, offset, piece.known_tails))
-            yield pa.record_batch([found, np.full(len(found), piece.source_id, np.int32)], SCHEMA)
+    for _, found, _ in numbered(piece):
+        yield pa.record_batch([found, np.full(len(found), piece.source_id, np.int32)], SCHEMA)

@@ -12,6 +12,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from datadiet.inputs.batch_sql import compute
 from datadiet.inputs.log_formats import check_format
 from python_udfs.errors import DietError
 
@@ -62,6 +63,10 @@ def is_begun(value: Any) -> bool:
     return not start.tzinfo and start.replace(tzinfo=UTC) <= datetime.now(UTC) + timedelta(days=1)
 
 
+def is_zone(value: Any) -> bool:
+    return compute("select name from pg_timezone_names()", pa.nulls(0)).index(value).as_py() >= 0
+
+
 def is_budget(value: Any) -> bool:
     if not find_spec("opendp"):
         raise DietError(
@@ -77,6 +82,7 @@ FLAG: Rule = ("true or false", lambda value: isinstance(value, bool))
 RULES: dict[str, Rule] = {
     "webrequest_path": PATHS,
     "webrequest_format": ("a format's name, or an nginx or Apache format string", check_format),
+    "log_time_zone": optional(("a time zone such as UTC or Europe/Paris", is_zone)),
     "site": one_of("generic", "wikimedia"),
     "release_period": one_of("hour", "day"),
     "release_delay_hours": ("a number from 0 to 720", lambda v: is_number(v) and 0 <= v <= 720),

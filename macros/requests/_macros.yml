@@ -1,18 +1,4 @@
 macros:
-  - name: log_fields
-    description: "How a line of `webrequest_format` is split, and the SQL for each field that it logs."
-
-  - name: text_log_fields
-    description: "`log_fields` for an nginx or Apache format."
-    arguments:
-      - {name: format, description: "The compiled format: a pattern and its fields."}
-
-  - name: caddy_fields
-    description: "`log_fields` for Caddy's JSON log."
-
-  - name: wikimedia_json_fields
-    description: "`log_fields` for Wikimedia's raw JSON."
-
   - name: packed_fields
     description: "The fields in a pack, in order."
     arguments:

@@ -6,6 +6,7 @@ each distinct place and not one for each IP.
 
 import csv
 import functools
+import itertools
 from pathlib import Path
 from socket import AF_INET6, inet_pton
 from typing import Any
@@ -21,6 +22,7 @@ FIELDS = ("continent", "country", "country_code", "subdivision", "city")
 PLACE = pa.struct([(name, pa.string()) for name in FIELDS])
 UNKNOWN = "Unknown"
 NOWHERE = (UNKNOWN,) * len(FIELDS)
+SAMPLE_NETWORKS = 10_000
 IPV4 = r"^(?P<a>\d+)\.(?P<b>\d+)\.(?P<c>\d+)\.(?P<d>\d+)$"
 
 
@@ -70,6 +72,16 @@ class GeoDatabase:
         self.nodes = np.asarray(np.memmap(path, np.uint8, "r", shape=shape))
         self.places: dict[int, tuple[str, ...]] = {}
         self.ipv4_root = int(self.walk(0, np.zeros((1, 12), np.uint8))[0]) if self.has_ipv6 else 0
+        if not self.has_places():
+            raise DietError(
+                f"geoip_database {path} has no countries. Is it an ASN or ISP file? "
+                "Give a city or country file."
+            )
+
+    def has_places(self) -> bool:
+        """By its first networks that have any record."""
+        records = (record for _, record in itertools.islice(self.reader, SAMPLE_NETWORKS))
+        return any(place_of(record) != NOWHERE for record in records)
 
     def children(self, nodes: np.ndarray, bits: np.ndarray) -> np.ndarray:
         width = self.record_bits // 8
@@ -128,9 +140,3 @@ def locate_codes(codes: pa.Array) -> pa.StructArray:
     distinct = pc.unique(codes)
     places = [place_of({"country_code": code}) for code in distinct.to_pylist()]
     return pa.array(places, PLACE).take(pc.index_in(codes, distinct))
-
-
-def describe_ips(batch: pa.RecordBatch, database: Path | None) -> pa.RecordBatch:
-    for name, values in zip(FIELDS, locate(batch["ip"], database).flatten(), strict=True):
-        batch = batch.append_column(name, values)
-    return batch
