@@ -2,7 +2,7 @@
 macros:
   - name: test_min_distinct_per_bucket
     description: |
-      Fails for each bucket with too few distinct values of a column, such as IPs or pages.
+      Fails for each bucket with too few distinct values of a column, such as networks or pages.
 
       - `column_name`: What to count.
       - `bucket`: The columns that name a bucket.
@@ -25,7 +25,7 @@ macros:
     description: |
       Fails where a value shows below a hidden one.
 
-      - `hierarchies`: Lists of columns, each from coarse to fine.
+      - `hierarchies`: Lists of columns, each from coarse to fine; if not given, those of a bucket.
       - `hidden`: What a hidden value reads.
 
   - name: test_equals_private_rows
@@ -43,7 +43,8 @@ macros:
 
   - name: test_titles_are_common
     description: |
-      Fails for each shown title that is not public and that fewer than `min_page_ips` IPs viewed.
+      Fails for each title of a format-1 release that is not listed and that fewer than
+      `min_page_ips` addresses viewed.
 
   - name: test_shown_values_are_true
     description: |
@@ -68,3 +69,24 @@ macros:
 
       - `columns`: The columns that hold places.
       - `period`: The column that `thresholds_since` is compared with.
+
+  - name: test_evidence_is_enough
+    description: |
+      Fails for each text that shows without being listed or having the evidence, by a recount of
+      the witnesses.
+
+  - name: test_witnesses_are_real
+    description: |
+      Fails for each witness of known text that no stored request bears out.
+
+  - name: test_released_text_is_known
+    description: |
+      Fails where a release shows a client's text that is not known.
+
+  - name: test_text_is_known
+    description: |
+      Fails for each text that is not known in its period. The model needs `period_start` and, for
+      paths, `project`.
+
+      - `columns`: Each column to check, with its field in `int_known_text`, such as `path`.
+      - `among`: A condition for the rows to check.

@@ -5,7 +5,8 @@ exposures:
     description: The views that anyone may query, over the Parquet files in `public/`.
     owner: {name: The site's data engineers}
     depends_on:
-      - ref('pageviews_sanitized')
+      - ref('pageviews_by_page_hourly')
+      - ref('pageviews_by_referer_daily')
       - ref('pageviews_by_page_daily')
       - ref('pageviews_by_country_daily')
       - ref('pageviews_by_browser_daily')

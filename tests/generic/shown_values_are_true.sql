@@ -18,10 +18,10 @@ where
     {%- for field in fixed_fields() %}
     or shown.{{ field }} != place.{{ field }}
     {%- endfor %}
-    {%- for side in ['place', 'client'] %}
-    or {{ side }}.period_start is distinct from shown.period_start
-    {%- for field in hideable_fields(side) %}
-    or (shown.{{ field }} != 'Redacted' and shown.{{ field }} != {{ side }}.{{ field }})
+    {%- for half in ['place', 'client'] %}
+    or {{ half }}.period_start is distinct from shown.period_start
+    {%- for field in hideable_fields(half) %}
+    or (shown.{{ field }} != 'Redacted' and shown.{{ field }} != {{ half }}.{{ field }})
     {%- endfor %}
     {%- endfor %}
 

@@ -26,12 +26,16 @@ models:
 
   - name: information_loss
     description: >
-      One row for each period and field: the share of views that lost it, and the bits lost.
+      One row for each period, agent type and field: the share of views that lost it, and the bits lost.
     config:
       contract: {enforced: true}
       meta: {zone: retained, storage: refresh, follows: int_released_views}
     columns:
       - *period_start
+      - name: agent_type
+        data_type: string
+        description: "`user`, `spider` or `automated`; `all` in rows that do not tell them apart."
+        config: {meta: {kind: listed, default: all}}
       - name: field
         data_type: string
         description: "A field that may be hidden."
@@ -42,7 +46,7 @@ models:
         config: {meta: {kind: measure}}
       - name: hidden_view_count
         data_type: bigint
-        description: "Views that lost the field, withheld ones included."
+        description: "Views that lost the field, withheld ones included. A title is lost also where its folder shows."
         config: {meta: {kind: measure}}
       - name: hidden_share
         data_type: double

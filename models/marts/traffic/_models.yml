@@ -1,16 +1,16 @@
 models:
   - name: pageviews_sanitized
     description: >
-      One row for each period, published bucket and page title. Every bucket has at least
-      `min_ips` IPs and `min_pages` pages, and no IP made more than `max_ip_share` of its views. A
-      hidden value reads `Redacted`.
+      One row for each period, safe bucket, page, referrer and campaign. Every bucket has at least
+      `min_ips` networks and `min_pages` pages, and no network made more than `max_ip_share` of its
+      views. A hidden value reads `Redacted`. A row can have one view, so the table is not public.
     config:
       contract: {enforced: true}
       meta:
         zone: public
+        threshold: min_ips
         storage: follow
         follows: int_released_views
-        threshold: min_ips
         repeats: int_released_buckets
         # Short keys sort in half the time. They are made of published values alone.
         order:
@@ -20,26 +20,21 @@ models:
             hash(language_variant, access_method, agent_type, continent, country, subdivision, city,
             os_family, os_major, os_minor, browser_family, browser_major, device_family,
             app_version, zero_carrier)
-          - hash(page_title)
+          - hash(page_title, referer_class, referer_name, campaign)
     data_tests:
       - hidden_with_parent:
           name: hidden_parents_hide_their_children
-          arguments:
-            hierarchies:
-              - [continent, country, subdivision, city]
-              - [country, country_code]
-              - [os_family, os_major, os_minor]
-              - [browser_family, browser_major]
       - equals_private_rows:
           name: pageviews_equal_their_private_rows
           arguments:
             held_in: ref('int_released_views')
             private_rows: >
-              select *, if(shows_title, page, 'Redacted') as page_title, 1 as view_count
+              select
+              *, if(shows_title, page, coalesce(folder, 'Redacted')) as page_title, 1 as view_count
               from {{ ref('int_released_views') }}
               where outcome = 'published'
             measures: [view_count]
-            columns: [page_title]
+            columns: [page_title, referer_class, referer_name, campaign]
             lookup: ref('int_released_buckets')
             lookup_key: [release, bucket_key]
             lookup_columns: [
@@ -131,6 +126,20 @@ models:
         data_type: string
         description: '{{ doc("page_title") }}'
         config: {meta: {kind: page}}
+      - &referer_class
+        name: referer_class
+        data_type: string
+        description: '{{ doc("referer_class") }}'
+        config: {meta: {kind: listed, default: unknown}}
+      - &referer_name
+        name: referer_name
+        data_type: string
+        description: '{{ doc("referer_name") }}'
+        config: {meta: {kind: page, default: unknown}}
+      - name: campaign
+        data_type: string
+        description: '{{ doc("campaign") }}'
+        config: {meta: {kind: page, default: unknown}}
       - &view_count
         name: view_count
         data_type: bigint
@@ -152,7 +161,8 @@ models:
 
   - name: pageviews_by_country_daily
     description: >
-      Views by day and country: a sum over `pageviews_sanitized`.
+      Views by day and country: a sum over `pageviews_sanitized`. A protected country and its
+      continent read `Redacted`.
     config:
       contract: {enforced: true}
       meta: {zone: public, storage: follow, follows: pageviews_sanitized}
@@ -180,4 +190,33 @@ models:
       - *os_family
       - *browser_family
       - *browser_major
+      - *view_count
+
+  - name: pageviews_by_referer_daily
+    description: >
+      Views by day and by where their readers came from: a sum over `pageviews_sanitized`.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+    columns:
+      - *day
+      - *project
+      - *agent_type
+      - *referer_class
+      - *referer_name
+      - *view_count
+
+  - name: pageviews_by_page_hourly
+    description: >
+      Views by hour, access method and page: a sum over `pageviews_sanitized`. It has rows only for
+      hours released under `site: wikimedia`, as on a smaller site the hour points at the reader.
+    config:
+      contract: {enforced: true}
+      meta: {zone: public, storage: follow, follows: pageviews_sanitized, optional: true}
+    columns:
+      - {name: hour, data_type: timestamp, description: "The start of the hour, in UTC.", config: {meta: {kind: period}}}
+      - *project
+      - *access_method
+      - *agent_type
+      - *page_title
       - *view_count

@@ -5,9 +5,9 @@ select
     project,
     agent_type,
     access_method,
-    continent,
-    country,
-    country_code,
+    {{ unless_protected('continent') }} as continent,
+    {{ unless_protected('country') }} as country,
+    {{ unless_protected('country_code') }} as country_code,
     cast(sum(view_count) as bigint) as view_count
 from {{ ref('pageviews_sanitized') }}
 group by all

@@ -7,12 +7,6 @@ models:
     data_tests:
       - hidden_with_parent:
           name: released_parents_hide_their_children
-          arguments:
-            hierarchies:
-              - [continent, country, subdivision, city]
-              - [country, country_code]
-              - [os_family, os_major, os_minor]
-              - [browser_family, browser_major]
       - unique:
           name: a_bucket_has_one_set_of_values
           arguments:
@@ -44,11 +38,15 @@ models:
 
   - name: int_released_loss
     description: >
-      One row for each release and field, with what was hidden.
+      One row for each release, agent type and field, with what was hidden.
     config:
       meta: {storage: companion, feeds: int_released_views}
     columns:
       - *period_start
+      - name: agent_type
+        data_type: string
+        description: '{{ doc("agent_type") }}'
+        config: {meta: {default: all}}
       - {name: field, data_type: string, description: "A field that may be hidden."}
       - {name: view_count, data_type: bigint, description: '{{ doc("view_count") }}'}
       - name: hidden_view_count
@@ -58,16 +56,6 @@ models:
       - name: microbits_lost
         data_type: bigint
         description: "Millionths of a bit that were hidden."
-
-  - name: int_popular_pages
-    description: >
-      One row for each page that `min_page_ips` IPs other than spiders viewed.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *period_start
-      - *project
-      - {name: page_title, data_type: string, description: '{{ doc("page_title") }}'}
 
   - name: int_released_views
     description: >
@@ -79,7 +67,7 @@ models:
       - min_distinct_per_bucket:
           name: buckets_have_min_ips
           arguments:
-            column_name: ip
+            column_name: network
             bucket: [release, bucket_key]
             among: outcome = 'published'
             at_least: "{{ var('min_ips') }}"
@@ -95,7 +83,7 @@ models:
       - max_share_per_bucket:
           name: no_ip_dominates_a_bucket
           arguments:
-            column_name: ip
+            column_name: network
             bucket: [release, bucket_key]
             among: outcome = 'published'
             at_most: "{{ var('max_ip_share') }}"
@@ -107,7 +95,9 @@ models:
             places: ref('int_places')
             clients: ref('int_clients')
       - titles_are_common:
-          name: titles_have_min_page_ips
+          name: format_1_titles_have_min_page_ips
+      - released_text_is_known:
+          name: released_text_is_known
     columns:
       - *period_start
       - *release
@@ -116,16 +106,32 @@ models:
       - *project
       - {name: place_key, data_type: bigint, description: "Names the view's row of `int_places`."}
       - {name: client_key, data_type: bigint, description: "Names the view's row of `int_clients`."}
-      - {name: is_spider, data_type: boolean, description: "Whether `agent_type` is `spider`."}
-      - name: ip
+      - name: agent_type
         data_type: string
-        description: "An IPv4 address, an IPv6 /64 or a host name."
-        config: {meta: {kind: identifier}}
+        description: '{{ doc("agent_type") }}'
+        config: {meta: {backfill: "if(is_spider, 'spider', 'user')"}}
+      - name: network
+        data_type: string
+        description: "The client's network. Releases of format 1 counted addresses, and have those here."
+        config: {meta: {kind: identifier, backfill: ip}}
       - name: page
         data_type: string
         description: "The page's title before any is hidden."
         config: {meta: {kind: personal}}
       - {name: shows_title, data_type: boolean, description: "Whether the title is published."}
+      - name: folder
+        data_type: string
+        description: "The folder that shows in place of the title, if any."
+      - name: referer_class
+        data_type: string
+        description: '{{ doc("referer_class") }}'
+        config: &unknown {meta: {default: unknown}}
+      - {name: referer_name, data_type: string, description: '{{ doc("referer_name") }}', config: *unknown}
+      - {name: campaign, data_type: string, description: '{{ doc("campaign") }}', config: *unknown}
+      - name: is_format_1
+        data_type: boolean
+        description: "Whether the release was made when a title needed `min_page_ips` addresses in its period, and other text nothing."
+        config: {meta: {default: true}}
       - {name: is_wikimedia, data_type: boolean, description: "Whether `site` was `wikimedia`."}
       - {name: min_ips, data_type: int, description: "The setting at the time of release."}
       - {name: min_pages, data_type: int, description: "The setting at the time of release."}

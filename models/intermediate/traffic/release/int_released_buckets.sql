@@ -4,7 +4,7 @@ with members as (
 
     select
         bucket_key,
-        min(pattern) as pattern,
+        min_by(pattern, fingerprint_key) as pattern,
         min_by(place_key, fingerprint_key) as place_key,
         min_by(client_key, fingerprint_key) as client_key
     from {{ ref('int_placements') }}

@@ -1,4 +1,4 @@
--- One row for each release and field: the views and bits that it had, and that stay visible.
+-- One row for each release, agent type and field: the views and bits that it had, and that stay visible.
 {%- set fields = hideable_fields() %}
 
 with buckets as (
@@ -17,6 +17,7 @@ totals as (
 
     select
         places.period_start,
+        places.agent_type,
         {%- for field, (hierarchy, depth) in fields.items() if field != 'country_code' %}
             {%- set lost_views = 'if(' ~ hierarchy ~ '_depth >= ' ~ depth ~ ', 0, views)' %}
             sum({{ lost_views }}) as {{ field }}_hidden,
@@ -29,13 +30,14 @@ totals as (
     inner join {{ ref('int_places') }} as places using (place_key)
     inner join {{ ref('int_clients') }} using (client_key)
     left join {{ ref('generalization_patterns') }} using (pattern)
-    group by places.period_start
+    group by places.period_start, places.agent_type
 
 )
 
 {% for field in fields if field != 'country_code' %}
     select
         period_start,
+        agent_type,
         '{{ field }}' as field,
         cast(views as bigint) as view_count,
         cast({{ field }}_hidden as bigint) as hidden_view_count,
