@@ -11,6 +11,7 @@ from python_udfs.errors import DietError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("logs", nargs="*", metavar="LOG", help="file, folder or glob of logs")
+    parser.add_argument("--full-refresh", action="store_true", help="redo derived models")
 
 
 def say(line: str) -> None:
@@ -27,30 +28,21 @@ def show_progress(event: Any) -> None:
         say(f"  {step.node_info.node_name:<34}{step.execution_time:6.1f} s")
 
 
-def name_damaged_input(failed: list[Any]) -> None:
-    """DuckDB does not say in which Parquet file it met a damaged page."""
-    from datadiet.dbt_plugin import duckdb, parquet_inputs
-    from datadiet.dbt_plugin.bridge import BRIDGE
-
-    if isinstance(BRIDGE.engine, duckdb.DuckDB):
-        read, BRIDGE.engine.inputs = BRIDGE.engine.inputs, []  # The engine outlives the run.
-        if any(result.node.config.meta.get("input") for result in failed):
-            parquet_inputs.check_readable(read)
-
-
 def build(dbt: Dbt, *selection: str) -> None:
-    failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
-    if dbt.target == "duckdb":
-        name_damaged_input(failed)
+    """Personal data expires also when dbt stops before it gets to that, as on a broken model."""
+    from datadiet.dbt_plugin import upkeep
+
+    with upkeep.at_the_latest(dbt.settings, say):
+        failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
     if failed:
         raise DietError("\n".join(plain(result.message) for result in failed))
 
 
-def run(dbt: Dbt) -> None:
-    build(dbt)
+def run(dbt: Dbt, *flags: str) -> None:
+    build(dbt, *flags)
     say(summary.describe())
 
 
 def execute(args: argparse.Namespace) -> None:
     logs = {"webrequest_path": args.logs} if args.logs else {}
-    run(Dbt(args.vars | logs, args.target))
+    run(Dbt(args.vars | logs, args.target), *["--full-refresh"] * args.full_refresh)

@@ -14,6 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def show_notes(event: Any) -> None:
     if event.info.name == "JinjaLogInfo":
         print(event.info.msg)
+    elif event.info.name == "LogTestResult" and event.data.status == "warn":
+        print(f"Warning: {event.data.name} found {event.data.num_failures} offenders.")
 
 
 def check(dbt: Dbt) -> dict[str, str | None]:

@@ -17,13 +17,12 @@ from dbt.adapters.duckdb.impl import DuckDBAdapter
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
 
-from datadiet.dbt_plugin import bridge, parquet_inputs
-from datadiet.dbt_plugin.duckdb_sql import file_list, sql_type
+from datadiet.dbt_plugin import bridge, duckdb_errors, parquet_inputs
 from datadiet.store.catalog import read_table
 from datadiet.store.engine import SCHEMA, BatchFunction
-from datadiet.store.home import ZONE_MODES, Home
-from datadiet.store.sql import identifier, read_seed
-from python_udfs.functions import FUNCTIONS
+from datadiet.store.home import ZONES, Home
+from datadiet.store.sql import file_list, identifier, literal, read_seed, sql_type
+from python_udfs.errors import DietError
 
 BATCH_ROWS = 500_000
 ENUM_ROWS = 20_000
@@ -39,6 +38,7 @@ SETTINGS = {
     "disabled_optimizers": "build_side_probe_side, join_order",
 }
 MOST_PIECES_AT_ONCE = 6
+NOT_SHOWN = "Private rows are personal, and `dbt show` copies rows into its log."
 COMMANDS_WITH_HOOKS = ("run", "build", "retry", "test")
 
 
@@ -58,12 +58,13 @@ class DuckDB:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.db = connection.cursor()
         self.numbers = itertools.count()
-        self.inputs: list[parquet_inputs.Group] = []
+        self.opened: set[Path] = set()  # The Parquet files and folders that queries may name.
 
     def sql(self, query: str) -> Any:
         return self.db.sql(query)
 
     def read_files(self, paths: Sequence[Path]) -> str:
+        self.opened.update(paths)
         return f"(from read_parquet({file_list(paths)}, hive_partitioning = false))"
 
     def read_repeated(self, paths: Sequence[Path]) -> str:
@@ -86,7 +87,7 @@ class DuckDB:
 
     def read_input_files(self, paths: Sequence[Path], schema: pa.Schema) -> str:
         groups = parquet_inputs.group_alike(paths, schema)
-        self.inputs += groups
+        self.opened.update(paths)
         return f"({' union all '.join(group.query() for group in groups)})"
 
     def read_batches[Piece](
@@ -107,7 +108,7 @@ class DuckDB:
             return list(pool.map(function, pieces))
 
     def no_rows(self, schema: pa.Schema) -> str:
-        columns = ", ".join(f"null::{sql_type(field.type)} as {field.name}" for field in schema)
+        columns = ", ".join(f"null::{sql_type(f.type)} as {identifier(f.name)}" for f in schema)
         return f"(select {columns} where false)"
 
     def map_batches(self, frame: Any, function: BatchFunction, schema: pa.Schema) -> Stream:
@@ -121,13 +122,34 @@ class DuckDB:
         return frame.to_arrow_table()
 
     def show_table(self, name: str, folder: Path) -> None:
-        self.show(name, read_table(folder))
+        self.opened.add(folder)
+        self.show_query(name, f"from {read_table(folder)}")
 
-    def show_no_rows(self, name: str, schema: pa.Schema) -> None:
-        self.show(name, self.no_rows(schema))
+    def show_query(self, name: str, query: str) -> None:
+        self.db.execute(f"create or replace view {SCHEMA}.{identifier(name)} as {query}")
 
-    def show(self, name: str, rows: str) -> None:
-        self.db.execute(f"create or replace view {SCHEMA}.{identifier(name)} as from {rows}")
+    def describe(self, rows: str) -> pa.Schema:
+        """Parquet has no 128-bit integers, and DuckDB writes those as doubles."""
+        try:
+            found = self.db.sql(f"from {rows}")
+        except duckdb.Error as error:
+            raise DietError(duckdb_errors.explain(error, rows, self.opened)) from None
+        columns = [
+            f"null::{'double' if kind == 'HUGEINT' else kind} as {identifier(name)}"
+            for name, kind in zip(found.columns, found.types, strict=True)
+        ]
+        return self.db.sql(f"select {', '.join(columns)}").to_arrow_table().schema
+
+    def show_home(self, hides_private_rows: bool) -> None:
+        """For the commands that run no hooks, such as `dbt docs generate`."""
+        home = Home()
+        for zone in ZONES:
+            for name in home.table_names(zone):
+                rows = f"from {read_table(home.path / zone / name)}"
+                is_hidden = hides_private_rows and zone == "private"
+                self.show_query(
+                    Path(name).name, rows + f" where error({literal(NOT_SHOWN)})" * is_hidden
+                )
 
 
 def rechunk(table: pa.Table) -> Iterator[pa.RecordBatch]:
@@ -145,15 +167,15 @@ class Plugin(BasePlugin):
         [(threads,)] = conn.execute("select current_setting('threads')").fetchall()
         for name, value in (SETTINGS | {"threads": max(threads, FEWEST_THREADS)}).items():
             conn.execute(f"set global {name} = '{value}'")
-        for name, function in FUNCTIONS.items():
+        for name, function in bridge.sql_functions().items():
             conn.create_function(  # type: ignore[call-overload]
                 name, function, ["varchar"], "varchar", type="arrow", null_handling="special"
             )
         engine, flags = DuckDB(conn), get_flags()
         conn.execute(f"create schema {SCHEMA}")
-        for seed in Path(getattr(flags, "PROJECT_DIR", None) or ".").glob("seeds/*.csv"):
+        for seed in bridge.seed_files(Path(getattr(flags, "PROJECT_DIR", None) or ".")).values():
             conn.execute(f"create table {SCHEMA}.{identifier(seed.stem)} as from {read_seed(seed)}")
-        if getattr(flags, "WHICH", None) not in COMMANDS_WITH_HOOKS:
-            for table in (table for zone in ZONE_MODES for table in Home().tables(zone)):
-                engine.show_table(table.folder.name, table.folder)
+        if (command := getattr(flags, "WHICH", None)) not in COMMANDS_WITH_HOOKS:
+            engine.show_home(hides_private_rows=command == "show")
+        duckdb_errors.install(engine.opened)
         bridge.install(DuckDBAdapter, engine)

@@ -11,5 +11,4 @@ from python_udfs.dummy import make
 def dummy_rows() -> Any:
     workbook = Path(BRIDGE.setting("dummy_workbook")).expanduser()
     rows = make(workbook, as_list(BRIDGE.setting("dummy_keep")), BRIDGE.setting("dummy_seed"))
-    BRIDGE.current_run().planner.table("dummy_dataset").declare(rows.schema)
     return BRIDGE.engine.from_arrow(rows)

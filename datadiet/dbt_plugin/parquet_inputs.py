@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from datadiet.dbt_plugin.duckdb_sql import file_list, sql_type
+from datadiet.store.sql import file_list, sql_type
 from python_udfs.errors import DietError
 
 BATCH_ROWS = 50_000

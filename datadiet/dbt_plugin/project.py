@@ -4,6 +4,7 @@ import gc
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
@@ -11,17 +12,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from datadiet.store.home import home_path
 from python_udfs.errors import DietError
 
 PACKAGE = Path(__file__).parent.parent
 PROJECT = PACKAGE / "dbt" if (PACKAGE / "dbt").is_dir() else PACKAGE.parent
-PARSED = ("*.yml", "analyses/**/*", "macros/**/*", "models/**/*", "seeds/*", "tests/[gs]*/*.sql")
+PARSED = ("*.yml", "analyses/**/*", "macros/**/*", "models/**/*", "seeds/**/*", "tests/**/*.sql")
 
 
-def manifest_file(target: str) -> Path:
-    """Where the parsed project is kept. No setting changes the graph, so all homes share it."""
-    digest = hashlib.sha256(f"{PROJECT} {version('dbt-core')} {version('dbt-duckdb')}".encode())
-    for path in sorted(path for pattern in PARSED for path in PROJECT.glob(pattern)):
+def project_dir() -> Path:
+    """The working folder's dbt project, if it has one with datadiet's profile; else datadiet's."""
+    file = Path("dbt_project.yml")
+    is_ours = file.exists() and re.search(r"""^profile: *["']?datadiet\b""", file.read_text(), re.M)
+    return Path.cwd() if is_ours else PROJECT
+
+
+def manifest_file(project: Path, target: str) -> Path | None:
+    """Where the parsed project is kept. No setting changes datadiet's own graph, so all homes share
+    it. A user's own project may read anything while it is parsed, so it is parsed in each run."""
+    if (project / "packages.yml").exists() or (project / "dependencies.yml").exists():
+        return None
+    digest = hashlib.sha256(f"{project} {version('dbt-core')} {version('dbt-duckdb')}".encode())
+    for path in sorted(path for pattern in PARSED for path in project.glob(pattern)):
         if path.is_file() and path.name not in ("datadiet.yml", ".user.yml"):
             digest.update(bytes(path) + path.read_bytes())
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "datadiet"
@@ -36,11 +48,13 @@ def engine_of(target: str) -> AbstractContextManager[None]:
         from datadiet.dbt_plugin.spark_adapter import attached
     except ImportError:
         raise DietError("--target spark needs the extra: pip install 'datadiet[spark]'") from None
-    return attached(PROJECT)
+    return attached(project_dir())
 
 
 class Dbt:
     def __init__(self, settings: Mapping[str, Any], target: str) -> None:
+        # dbt loads a `.env`, which must not move the home halfway through a command.
+        os.environ["DATADIET_HOME"], self.project = str(home_path()), project_dir()
         gc.disable()  # Importing dbt makes a million objects and no garbage.
         from dbt.cli.main import dbtRunner
 
@@ -52,7 +66,9 @@ class Dbt:
         from dbt.contracts.graph.manifest import Manifest
         from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
 
-        cached = manifest_file(self.target)
+        cached = manifest_file(self.project, self.target)
+        if cached is None:
+            return self.call(self.runner(), ["parse"], self.settings)
         if cached.exists():
             manifest = Manifest.from_msgpack(
                 cached.read_bytes(), decoder=extended_mashumuro_decoder
@@ -78,8 +94,10 @@ class Dbt:
     def call(self, runner: Any, arguments: list[str], settings: Mapping[str, Any]) -> Any:
         with TemporaryDirectory() as work, engine_of(self.target):
             options = {
-                "project-dir": PROJECT,
-                "profiles-dir": PROJECT,
+                "project-dir": self.project,
+                "profiles-dir": self.project
+                if (self.project / "profiles.yml").exists()
+                else PROJECT,
                 "target": self.target,
                 "target-path": work,
                 "log-path": work,
@@ -106,5 +124,5 @@ def plain(message: str) -> str:
 
 def failures(results: Any) -> list[Any]:
     """dbt reports an error in an ephemeral model only as the message of a model that it skips."""
-    failed = [result for result in results if result.status in ("error", "fail", "warn")]
+    failed = [result for result in results if result.status in ("error", "fail")]
     return failed or [r for r in results if r.status == "skipped" and r.message][:1]

@@ -20,7 +20,9 @@ def parse_user_agents(requests: Any, wikimedia_bot_words: Any) -> Any:
         bot_words = user_agents.bot_word_pattern(words)
     describe = partial(user_agents.describe_agents, bot_words=bot_words)
     agents = requests.filter("not is_refined and user_agent is not null").select("user_agent")
-    return BRIDGE.engine.map_batches(agents.distinct(), describe, declared("int_user_agents").schema)
+    return BRIDGE.engine.map_batches(
+        agents.distinct(), describe, declared("int_user_agents").schema
+    )
 
 
 def locate_clients(requests: Any) -> Any:
@@ -37,5 +39,5 @@ def locate_clients(requests: Any) -> Any:
 
 
 def sanitize_events(buckets: Any) -> Any:
-    engine, sanitization = BRIDGE.engine, BRIDGE.current_run().turns["events_sanitized"]
+    engine, sanitization = BRIDGE.engine, BRIDGE.current_run().builds["events_sanitized"]
     return engine.from_arrow(sanitization.stage_tables(engine.to_arrow(buckets)))

@@ -14,21 +14,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType, TimestampType
 
-from datadiet.dbt_plugin import parquet_inputs, spark_inputs, spark_session
+from datadiet.dbt_plugin import bridge, parquet_inputs, spark_inputs, spark_session
 from datadiet.dbt_plugin.spark_errors import explained
-from datadiet.store import files, periods
-from datadiet.store.build import PARTITION, Layout
+from datadiet.store import files
+from datadiet.store.build import Layout
 from datadiet.store.engine import SCHEMA, BatchFunction
 from datadiet.store.home import Home
 from datadiet.store.sql import read_seed
 from python_udfs.errors import DietError
-from python_udfs.functions import FUNCTIONS
 
 type ArrayFunction = Callable[[pa.Array], pa.Array]
 
+PARTITION = "file_key"
 MOST_READING_TASKS = 10_000
 PICKLED = pa.schema({"answer": pa.binary()})
 # A quoted text, which stays as it is, or the name that dbt gives a model or seed.
@@ -50,15 +50,18 @@ def register(session: SparkSession, name: str, function: ArrayFunction, returns:
 
 
 class Spark:
-    def __init__(self, seeds: Path) -> None:
+    def __init__(self, project: Path) -> None:
         self.numbers, self.lock = itertools.count(), threading.RLock()
         self.started: SparkSession | None = None
         self.start_failure: DietError | None = None
         self.unopened: dict[str, Callable[[], DataFrame]] = {
-            seed.stem: functools.partial(self.seed, seed) for seed in seeds.glob("*.csv")
+            name: functools.partial(self.seed, path)
+            for name, path in bridge.seed_files(project).items()
         }
         self.views: dict[str, str] = {}
-        self.unregistered = {name: (function, "string") for name, function in FUNCTIONS.items()}
+        self.unregistered = {
+            name: (function, "string") for name, function in bridge.sql_functions().items()
+        }
 
     @property
     def session(self) -> SparkSession:
@@ -189,8 +192,12 @@ class Spark:
     def show_table(self, name: str, folder: Path) -> None:
         self.unopened[name] = lambda: self.parquet(files.parquet_files(folder))
 
-    def show_no_rows(self, name: str, schema: pa.Schema) -> None:
-        self.unopened[name] = lambda: self.empty(schema)
+    def show_query(self, name: str, query: str) -> None:
+        self.unopened[name] = lambda: self.sql(query)
+
+    def describe(self, rows: str) -> pa.Schema:
+        with explained():
+            return to_arrow_schema(nullable(without_zones(self.table(rows))).schema)
 
     def write(self, rows: DataFrame, folder: str, layout: Layout) -> None:
         """A node that does not share the home would keep its rows, so they are counted."""
@@ -199,7 +206,7 @@ class Spark:
         writer.option("parquet.statistics.truncate.length", 256).parquet(
             f"file:{folder}",
             mode="append",
-            partitionBy=[PARTITION] if layout.period else [],
+            partitionBy=[PARTITION] if layout.file_key else [],
             compression=layout.compression,
         )
         found = sum(pq.read_metadata(file).num_rows for file in files.parquet_files(Path(folder)))
@@ -210,17 +217,20 @@ class Spark:
             )
 
 
-def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
+def without_zones(rows: DataFrame) -> DataFrame:
     """Some of Spark's functions give a timestamp with a zone, which no stored table has."""
     for name in [column.name for column in rows.schema if column.dataType == TimestampType()]:
         rows = rows.withColumn(name, f.col(name).cast("timestamp_ntz"))
-    order = [f.expr(key).asc_nulls_last() for key in layout.order]
-    if layout.period:
-        hours = f"cast(unix_seconds(cast({layout.period} as timestamp_ltz)) div 3600 as int)"
-        rows = rows.withColumn(PARTITION, f.expr(f"coalesce({hours}, {periods.UNDATED_KEY})"))
-        order = [f.col(PARTITION), *order]
-    if layout.drops_period:
-        rows = rows.drop("period_start")
+    return rows
+
+
+def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
+    rows, order = without_zones(rows), [f.expr(key).asc_nulls_last() for key in layout.order]
+    if layout.file_key:
+        rows, order = (
+            rows.withColumn(PARTITION, f.expr(layout.file_key)),
+            [f.col(PARTITION), *order],
+        )
     return rows.orderBy(*order) if layout.order else rows
 
 

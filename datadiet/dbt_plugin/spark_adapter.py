@@ -90,7 +90,7 @@ def attached(project: Path) -> Iterator[None]:
     """
     spark.Plugin.adapter = SparkAdapter  # type: ignore[assignment]
     earlier = getattr(bridge.BRIDGE, "engine", None)
-    SparkAdapter.engine = Spark(project / "seeds")
+    SparkAdapter.engine = Spark(project)
     bridge.install(SparkAdapter, SparkAdapter.engine)
     try:
         with explained():

@@ -51,7 +51,7 @@ def country(texts: pa.Array, database: Path | None) -> pa.Array:
 
 @functools.lru_cache(maxsize=100_000)
 def os_family(user_agent: str) -> str:
-    return user_agents.parse(user_agent)[0]
+    return user_agents.parse(user_agent).get("os_family") or "-"
 
 
 def readable_counts(texts: pa.Array) -> pa.Array:

@@ -14,10 +14,10 @@ from datadiet.events import allowlist, payloads, raw
 from datadiet.events.actions import readable_counts
 from datadiet.events.rules import IP_FIELDS, AllowList
 from datadiet.store import files
-from datadiet.store.build import Build, partition
-from datadiet.store.engine import INPUT_SCHEMA, Engine
-from datadiet.store.jobs import Job, Planner
+from datadiet.store.build import Build, Layout
+from datadiet.store.jobs import Job
 from datadiet.store.models import Model
+from datadiet.store.run import Run
 from datadiet.store.tables import Part
 
 SCHEMA = pa.schema(
@@ -56,12 +56,12 @@ def part_stamp(raw_part: Part, table: str) -> str:
 
 
 class EditCounting(Build):
-    def __init__(self, planner: Planner, engine: Engine, model: Model, notes: list[str]) -> None:
-        super().__init__(planner, engine, model, Job())
-        self.notes = notes
+    def __init__(self, run: Run, model: Model, job: Job) -> None:
+        super().__init__(run, model, job)
+        planner, engine, self.notes = run.planner, run.engine, run.notes
         listed = allowlist.load(planner.settings) if planner.settings["allowlist_path"] else {}
         counted = {n: t for n, t in listed.items() if t.root.keys_with("edit_count_bucket")}
-        done = {(part.period, part.stamp) for part in planner.table(model.name).parts}
+        done = {(part.period, part.version) for part in planner.table(model.name).parts}
         # Rows are told apart by their period, so further parts of one wait for another pass.
         turn = {
             part.period: (part, table)
@@ -69,20 +69,23 @@ class EditCounting(Build):
             if table in counted and (part.period, part_stamp(part, table)) not in done
         }.values()
         if turn:
-            self.home.state["batch"] += 1
-            self.home.save()
-            number = self.home.state["batch"]
+            number = self.home.next_number()
+            self.layout = Layout.of(model, planner, len(turn) == 1)
             self.job.writes = [Part(p.period, number, part_stamp(p, table)) for p, table in turn]
             self.tables = {part.period: table for part, table in turn}
             pieces = [piece for p, t in turn for piece in raw.pieces(planner, p, frozenset([t]))]
-            self.rows = engine.read_batches(pieces, partial(read, counted), SCHEMA)
+            self.counts = engine.read_batches(pieces, partial(read, counted), SCHEMA)
 
-    def relation(self, schema: str, name: str) -> str | None:
-        return self.rows if schema == INPUT_SCHEMA else super().relation(schema, name)
+    @property
+    def may_have_more(self) -> bool:
+        return True
+
+    def source(self, name: str) -> str | None:
+        return self.counts if name == "edit_counts" else None
 
     def commit(self) -> None:
-        for period, table in self.tables.items():
-            staged = files.parquet_files(partition(self.stage, period))
+        for table in self.tables.values():
+            staged = files.parquet_files(self.stage)
             note = (
                 f"{table}: a day's new edit counts have no editor, so alone they cannot be "
                 "published. Does the table's __editor__ name the field that tells editors apart?"

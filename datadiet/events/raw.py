@@ -1,6 +1,5 @@
 """The stored raw events, cut into pieces that an engine can hand out."""
 
-import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from datadiet.store import files, periods
+from datadiet.store import periods
 from datadiet.store.jobs import Planner
 from datadiet.store.tables import Part
 
@@ -33,9 +32,10 @@ class Piece:
                 if self.tables_in(file.read_row_group(group, ["event_table"])):
                     size = file.metadata.row_group(group)
                     fitting = BATCH_BYTES * size.num_rows // size.total_byte_size + 1
-                    wanted = ["event_table", *columns]
+                    wanted = ["event_table", "period_start", *columns]
                     for rows in file.iter_batches(min(BATCH_ROWS, fitting), [group], wanted):
-                        yield from self.split(rows)
+                        is_ours = pc.equal(rows["period_start"], self.days(1)[0])
+                        yield from self.split(rows.filter(is_ours) if is_ours.false_count else rows)
 
     def split(self, rows: pa.RecordBatch) -> Iterator[tuple[str, pa.RecordBatch]]:
         for table in self.tables_in(rows):
@@ -50,7 +50,7 @@ class Piece:
 
 
 def pieces(planner: Planner, part: Part, tables: frozenset[str]) -> Iterator[Piece]:
-    for file in files.parquet_files(planner.table("stg_events").path(part)):
+    for file, _ in planner.table("stg_events").files_of([part]):
         footer = pq.read_metadata(file)
         step = max(1, PIECE_ROWS * footer.num_row_groups // max(1, footer.num_rows))
         groups = tuple(range(footer.num_row_groups))
@@ -58,16 +58,11 @@ def pieces(planner: Planner, part: Part, tables: frozenset[str]) -> Iterator[Pie
             yield Piece(part, file, groups[first : first + step], tables)
 
 
-@functools.lru_cache(maxsize=10_000)
-def counted_tables(file: Path, modified: int) -> list[str]:
-    return pq.ParquetFile(file).read(["event_table"])[0].to_pylist()
-
-
 def tables_by_part(planner: Planner) -> Iterator[tuple[Part, str]]:
-    """Which tables each raw part has events of, from the accounting and so without a scan."""
-    accounting = planner.table("event_accounting")
-    for part in sorted(accounting.parts & planner.table("stg_events").parts):
-        if periods.is_dated(part.period):
-            for file in files.parquet_files(accounting.path(part)):
-                for table in counted_tables(file, file.stat().st_mtime_ns):
-                    yield part, table
+    """Which tables each raw part has events of."""
+    raw = planner.table("stg_events")
+    for file in raw.files:
+        rows = pq.ParquetFile(file.path).read(["period_start", "event_table"])
+        by_period = {part.period: part for part in file.parts}
+        for row in rows.group_by(rows.column_names).aggregate([]).drop_null().to_pylist():
+            yield by_period[periods.name(row["period_start"])], row["event_table"]

@@ -18,6 +18,7 @@ from datadiet.events.columns import Column, Columns, flatten, leaves, nest, sche
 from datadiet.events.rules import AllowList, Key, key_of
 from datadiet.events.shapes import LARGEST_EXACT, NUMBER, TEXT, WHOLE
 from datadiet.store import files
+from datadiet.store.commit import Commit
 from datadiet.store.home import Home
 from datadiet.store.tables import Part
 from python_udfs.errors import DietError
@@ -83,7 +84,7 @@ class RetainedTable:
         files.replace_file(self.table.schema_file, partial(pq.write_table, empty))
 
     def stored_files(self) -> list[Path]:
-        return [f for part in self.table.parts for f in files.parquet_files(self.table.path(part))]
+        return [file.path for file in self.table.files]
 
     def kept_exact(self, columns: Columns) -> Columns:
         """Integers that a double would round widen to text, so that no event ruins old ids."""
@@ -102,8 +103,9 @@ class RetainedTable:
 
     def settle(self, map_pieces: MapPieces) -> None:
         """Finish what a commit, or a crash in one, has left."""
-        for part in self.table.parts - set(self.current_parts().values()):
-            self.table.drop(part, self.home.stage)
+        if superseded := self.table.parts - set(self.current_parts().values()):
+            (commit := Commit(self.home)).drop(self.table, superseded)
+            commit.apply()
         if self.unsettled.exists():
             map_pieces(self.stored_files(), partial(conform, self.columns))
             self.unsettled.unlink()

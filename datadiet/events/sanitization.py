@@ -23,17 +23,20 @@ from datadiet.events.retained import (
 from datadiet.events.salts import Salts, quarter_of
 from datadiet.events.sanitize import Receipt, Sanitizer
 from datadiet.store import files, periods
-from datadiet.store.build import Build
-from datadiet.store.engine import Engine
-from datadiet.store.jobs import Job, Planner, stamp_of
+from datadiet.store.build import Build, Layout
+from datadiet.store.commit import Commit
+from datadiet.store.jobs import Job, digest
 from datadiet.store.models import Model
-from datadiet.store.tables import Part
+from datadiet.store.run import Run
+from datadiet.store.tables import File, Part
 
 
 class Sanitization(Build):
-    def __init__(self, planner: Planner, engine: Engine, model: Model, notes: list[str]) -> None:
-        super().__init__(planner, engine, model, Job())
-        self.notes, self.salts = notes, Salts(self.home)
+    def __init__(self, run: Run, model: Model, job: Job) -> None:
+        super().__init__(run, model, job)
+        planner, engine = run.planner, run.engine
+        self.layout = Layout(None, [], "snappy")
+        self.notes, self.salts = run.notes, Salts(self.home)
         self.files = self.stage.with_name(f"{model.name}.tables")
         database = planner.settings["geoip_database"]
         self.database = Path(database).expanduser().resolve() if database else None
@@ -45,7 +48,7 @@ class Sanitization(Build):
             self.allowlist = allowlist.load(planner.settings)
             refuse_unlisted(self.home, self.allowlist)
             self.save_allowlist(Path(planner.settings["allowlist_path"]).expanduser().read_bytes())
-            self.plan()
+            self.find_pending()
 
     def save_allowlist(self, text: bytes) -> None:
         saved = saved_allowlist(self.home)
@@ -61,7 +64,7 @@ class Sanitization(Build):
             self.tables[table].record,
             bool(self.database) and self.uses(table, "country"),
         )
-        rules = stamp_of(sorted(self.allowlist[table].root.actions()), locates)
+        rules = digest(sorted(self.allowlist[table].root.actions()), locates)
         return {
             "rules": rules,
             "revision": old["revision"] + (rules != old["rules"]),
@@ -77,7 +80,7 @@ class Sanitization(Build):
             return True
         return self.tables[table].record["is_located"] and not self.database
 
-    def plan(self) -> None:
+    def find_pending(self) -> None:
         parts = defaultdict(list)
         for part, table in raw.tables_by_part(self.planner):
             parts[table].append(part)
@@ -87,7 +90,7 @@ class Sanitization(Build):
             if table not in self.tables:
                 self.tables[table] = RetainedTable(self.home, table)
             made, stamp = self.tables[table].current_parts(), self.stamp(table)
-            stale = {part for part in parts[table] if part in made and made[part].stamp != stamp}
+            stale = {part for part in parts[table] if part in made and made[part].version != stamp}
             if frozen := {part for part in stale if self.would_lose(table, part)}:
                 self.notes.append(
                     f"{table}: {len({part.period for part in frozen})} days stay as they were "
@@ -159,13 +162,14 @@ class Sanitization(Build):
         for table, columns in self.sanitizer.columns.items():
             held = self.tables[table]
             held.declare(columns, **self.record(table))
-            stamp, made = self.stamp(table), held.current_parts()
-            for part in (part for part in self.job.writes if table in self.pending[part]):
-                staged = self.sanitizer.folder(table, part)
-                held.table.add(Part(part.period, part.number, stamp), staged)
-                if part in made:
-                    held.table.drop(made[part], self.home.stage)
             held.settle(self.engine.map_pieces)
+            stamp, made, commit = self.stamp(table), held.current_parts(), Commit(self.home)
+            for part in (part for part in self.job.writes if table in self.pending[part]):
+                new = Part(part.period, part.number, stamp)
+                staged = files.parquet_files(self.sanitizer.folder(table, part))
+                commit.add(held.table, [new], [File.of_one(path, new) for path in staged])
+                commit.drop(held.table, [made[part]] if part in made else [])
+            commit.apply()
         self.notes.append(f"Sanitized {self.count:,} events into retained/{self.model.name}.")
         self.discard()
 

@@ -14,7 +14,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from datadiet.inputs.files import InputFile
-from datadiet.store.build import PARTITION
 from datadiet.store.models import Model
 
 # Fewer unreadable rows than this are an accident of rotation, not the sign of a wrong format.
@@ -59,7 +58,7 @@ class Checks:
             if is_all or (check["per"] == "load" and is_most(self.read, name)):
                 yield self.problem(name, self.read)
             if check["per"] == "period":
-                found = grouped(new, PARTITION).values()
+                found = grouped(new, "period_key").values()
                 yield from (self.problem(name, some) for some in found if is_most(some, name))
             if check["per"] == "file":
                 yield from self.file_refusals(name, new)

@@ -1,20 +1,17 @@
 """Run the queries in `analyses/` on the private rows. dbt compiles them, and never sees a row."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
-
-import pyarrow.parquet as pq
 
 from datadiet.dbt_plugin.project import Dbt
 from datadiet.report.engines import locked_home, open_engine
 from datadiet.report.scope import Scope
-from datadiet.store import files, periods
-from datadiet.store.build import RELATION
+from datadiet.store import periods
 from datadiet.store.engine import SCHEMA
-from datadiet.store.tables import Part, Table
+from datadiet.store.home import Home
+from datadiet.store.narrowing import RELATION, read_parts
+from datadiet.store.tables import Table
 
 Rows = list[dict[str, Any]]
 
@@ -50,34 +47,36 @@ def compile_analyses(scope: Scope, samples: int) -> dict[str, str]:
     return {r.node.name: r.node.compiled_code for r in dbt.invoke("compile", *selection)}
 
 
-def held_parts(tables: list[Table]) -> dict[str, list[Part]]:
-    """Each period's loads, less those whose agents and IPs have yet to be looked up."""
-    held = defaultdict(list)
-    for part in sorted(set.intersection(*(table.parts for table in tables))):
-        if periods.is_dated(part.period):
-            held[part.period].append(part)
-    return held
+def held_periods(requests: Table) -> list[str]:
+    return sorted(filter(periods.is_dated, requests.latest()))
 
 
-def files_of(table: Table, parts: list[Part]) -> list[Path]:
-    return [file for part in parts for file in files.parquet_files(table.path(part))]
-
-
-def newest(requests: Table, held: dict[str, list[Part]]) -> list[str]:
+def newest(requests: Table, held: list[str]) -> list[str]:
     """The latest periods that together have at most `MOST_REQUESTS`, and always one."""
     chosen: list[str] = []
-    total = 0
+    total, counts = 0, requests.row_counts()
     for period in sorted(held, reverse=True):
-        total += sum(pq.read_metadata(f).num_rows for f in files_of(requests, held[period]))
+        total += sum(counts[part] for part in requests.parts if part.period == period)
         if chosen and total > MOST_REQUESTS:
             break
         chosen.insert(0, period)
     return chosen
 
 
-def query(target: str, sources: dict[str, list[Path]], analyses: dict[str, str]) -> dict[str, Rows]:
+def query(
+    target: str, sources: dict[str, Table], chosen: set[str], analyses: dict[str, str]
+) -> dict[str, Rows]:
     with open_engine(target) as (engine, keep):
-        tables = {f"{SCHEMA}.{name}": engine.read_files(paths) for name, paths in sources.items()}
+        tables = {
+            f"{SCHEMA}.{name}": read_parts(
+                engine.read_files,
+                table,
+                {p for p in table.parts if p.period in chosen},
+                Home().spill,
+            )
+            or engine.no_rows(table.schema)
+            for name, table in sources.items()
+        }
         narrowed = {
             name: RELATION.sub(lambda found: tables.get(f"{found[1]}.{found[2]}", found[0]), sql)
             for name, sql in analyses.items()
@@ -100,7 +99,7 @@ def conduct(scope: Scope, samples: int = 0) -> Study | None:
             del analyses[SAMPLES]
         names = {name for schema, name in RELATION.findall(analyses[BUCKETS]) if schema == SCHEMA}
         tables = {name: home.table("private", name) for name in names}
-        held = held_parts(list(tables.values()))
+        held = held_periods(requests)
 
         # A period that is still filling has small buckets, which would overstate the cost.
         length = home.state["release_period"]
@@ -110,13 +109,11 @@ def conduct(scope: Scope, samples: int = 0) -> Study | None:
         closed = [period for period in asked if periods.end(period, length) <= closed_by]
         chosen = closed or asked
         if not scope.has_days:
-            chosen = newest(requests, {period: held[period] for period in chosen})
+            chosen = newest(requests, chosen)
         if not chosen:
             return None
 
-        parts = [part for period in chosen for part in held[period]]
-        sources = {name: files_of(table, parts) for name, table in tables.items()}
-        results = query(scope.target, sources, analyses)
+        results = query(scope.target, tables, set(chosen), analyses)
     if not results["totals"][0]["bucket_count"]:
         return None
     start, end = periods.start(chosen[0]), periods.end(chosen[-1], length)

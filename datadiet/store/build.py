@@ -1,168 +1,149 @@
-"""One model's turn in a run: point its SQL at the pending parts, stage, and move into place.
+"""One model's work in a run: stage the rows of its job, and commit them.
 
 The `stored` materialization drives this, and runs the SQL and the audit in between.
 """
 
-import json
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from datadiet.store import contracts, files, periods
-from datadiet.store.engine import HISTORY_SCHEMA, SCHEMA, Engine
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from datadiet.store import files, periods, schemas
+from datadiet.store.commit import Commit
+from datadiet.store.forgotten import Forgotten
 from datadiet.store.jobs import Job, Planner
-from datadiet.store.models import Model
-from datadiet.store.policy import stored_parents
-from datadiet.store.tables import Part
+from datadiet.store.models import TYPES, Model
+from datadiet.store.narrowing import Narrowing
+from datadiet.store.tables import File, Part
 from python_udfs.errors import DietError
 
-RELATION = re.compile(rf"\b(?:memory\.)?({SCHEMA}\w*)\.(\w+)")
-PARTITION = "period_key"
-TEMPORARY = ("scratch", "companion")
+if TYPE_CHECKING:
+    from datadiet.store.run import Run
 
-
-def partition(folder: Path, period: str) -> Path:
-    return folder / f"{PARTITION}={periods.key(period)}"
+MONTH = "year(period_start) * 100 + month(period_start)"
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How the engine writes a model's rows.
+    """How the engine writes a model's rows: a folder for each value of the SQL `file_key`."""
 
-    `period` is the column to make a folder for each value of, if any. A model whose own columns
-    do not give the period selects `period_start` too, and `drops_period` leaves it out again.
-    Lasting tables are sorted, as the order in which rows came would show who read what. Those
-    that follow a public table have no such order to lose. `only_key` names the period where the
-    job has just one, which spares telling the rows apart.
-    """
-
-    period: str | None
-    drops_period: bool
+    file_key: str | None
     order: list[str]
     compression: str
-    only_key: int | None = None
 
     @classmethod
-    def of(cls, model: Model, models: Mapping[str, Model]) -> Layout:
-        names = [column.name for column in model.columns]
-        period = None if model.storage in ("scratch", "snapshot") else "period_start"
-        is_lasting = model.zone != "private"
-        is_rollup = all(parent.zone == "public" for parent in stored_parents(model, models))
-        return cls(
-            period=period,
-            drops_period=bool(period) and period not in names,
-            order=model.meta.get("order", names if is_lasting and not is_rollup else []),
-            compression="zstd" if is_lasting else "snappy",
-        )
+    def of(cls, model: Model, planner: Planner, has_one_period: bool) -> Layout:
+        """A lasting table has a file for each month. It is sorted, as the order in which rows came
+        would show who read what. A private file holds only days that expire together."""
+        is_split = model.has_periods and not has_one_period
+        if model.zone != "private":
+            order = model.meta.get("order", [column.name for column in model.columns])
+            by_month = f"coalesce({MONTH}, 0)" if is_split else None
+            return cls(by_month, ["period_start"] * is_split + order, "zstd")
+        is_old = f"cast(period_start as date) <= date '{planner.last_expired_day}'"
+        day = f"coalesce(if({is_old}, year(period_start), ({MONTH}) * 100 + day(period_start)), 0)"
+        return cls(day if is_split else None, model.meta.get("order", []), "snappy")
 
 
-@dataclass
 class Build:
-    planner: Planner
-    engine: Engine
-    model: Model
-    job: Job
-
-    def __post_init__(self) -> None:
-        self.home = self.planner.home
-        self.stage = self.home.stage / self.model.name
+    def __init__(self, run: Run, model: Model, job: Job) -> None:
+        self.run, self.model, self.job = run, model, job
+        self.planner, self.home, self.engine = run.planner, run.home, run.engine
+        self.stage, self.table = self.home.stage / model.name, self.planner.table(model.name)
         # Each engine has its own hash, so neither can go on from the other's keys.
-        stamp = f"{self.job.stamp}_{type(self.engine).__name__}"
-        self.scratch = self.home.scratch / self.model.owner / stamp
-        self.layout = Layout.of(self.model, self.planner.models)
-        files.remove(self.stage)
-        self.stage.mkdir(parents=True)
+        key = f"{job.key}_{type(self.engine).__name__}"
+        self.scratch = self.home.scratch / model.owner.name / key
+        self.layout = Layout.of(model, self.planner, len(job.writes) == 1)
+        self.narrow = Narrowing(self, model.meta.get("window"))
         self.is_staged = False
-        if len(self.job.writes) == 1:
-            self.expect_only(self.job.writes[0].period)
+        files.remove(self.stage)
 
-    def expect_only(self, period: str) -> None:
-        if self.layout.period:
-            self.layout = replace(self.layout, only_key=periods.key(period))
-            partition(self.stage, period).mkdir()
+    @staticmethod
+    def plan(planner: Planner, model: Model, redo: bool = False) -> Job:
+        """A kind that plans only as it starts, as by reading files, has no job beforehand."""
+        return Job()
 
-    def unbuilt_parent(self) -> str | None:
-        """A parent that has yet to do its share, as when `--select` left it out."""
-        for parent in stored_parents(self.model, self.planner.models):
-            if self.is_temporary(parent):
-                if not (self.scratch / parent.name).exists():
-                    return parent.name
-            elif parent.storage in ("follow", "refresh"):
-                lacking = self.planner.job(parent).writes
-                if any(map(self.job.reads, lacking)):
-                    return parent.name
+    @property
+    def has_work(self) -> bool:
+        return bool(self.job.writes)
+
+    @property
+    def may_have_more(self) -> bool:
+        """Whether to plan again once this has committed."""
+        return False
+
+    def source(self, name: str) -> str | None:
+        """The rows of a table of the source `inputs`, for a kind that has any."""
         return None
 
-    def is_temporary(self, model: Model) -> bool:
-        return model.storage in TEMPORARY and model.owner == self.model.owner
+    def folder(self, pass_number: int = 1) -> Path:
+        (folder := self.stage / str(pass_number)).mkdir(parents=True, exist_ok=True)
+        return folder
 
-    def narrow(self, code: str, language: str = "sql") -> str:
-        """Replace each stored table in `code` by the files that this job is about."""
+    def query(self, code: str) -> str:
+        """A model's SQL as a subquery. One without declared columns has those that it selects."""
+        rows = f"(\n{self.narrow(code)}\n)"
+        if self.model.schema is None:
+            self.declare(self.engine.describe(rows))
+        return self.rows(rows)
 
-        def files_for(match: re.Match[str]) -> str:
-            rows = self.relation(match[1], match[2]) or match[0]
-            # In a Python model, dbt has put the name inside a string.
-            return json.dumps(rows, ensure_ascii=False)[1:-1] if language == "python" else rows
+    def rows(self, rows: str) -> str:
+        """What is staged of a model's rows: those of its job, with nothing forgotten in them."""
+        if "window" in self.model.meta and self.model.has_periods:
+            rows = f"(select * from {rows} as all_rows where {periods.condition(self.job.periods)})"
+        if self.model.zone != "private" and self.model.schema:
+            kinds = {column.name: column.kind for column in self.model.columns}
+            types = {field.name: field.type for field in self.model.schema}
+            schema = pa.schema(types | {"period_start": TYPES["timestamp"]})
+            rows = f"({Forgotten.of(self.home.state).rows(f'select * from {rows}', kinds, schema)})"
+        return rows
 
-        return RELATION.sub(files_for, code)
-
-    def relation(self, schema: str, name: str) -> str | None:
-        model = self.planner.models.get(name)
-        if model is None or schema not in (SCHEMA, HISTORY_SCHEMA):
-            return None
-        table = self.planner.table(name)
-        if schema == SCHEMA and (model is self.model or self.is_temporary(model)):
-            folders = [self.stage if model is self.model else self.scratch / name]
-        else:
-            wanted = self.job.reads if schema == SCHEMA else self.job.reads_history
-            folders = [table.path(part) for part in sorted(table.parts) if wanted(part)]
-        return self.read(folders, model)
-
-    def read(self, folders: list[Path], model: Model) -> str:
-        found = [file for folder in folders for file in files.parquet_files(folder)]
-        if not found:
-            return self.engine.no_rows(model.schema)
-        if model.name == self.model.meta.get("repeats") and not self.is_staged:
-            return self.engine.read_repeated(found)
-        return self.engine.read_files(found)
+    def declare(self, schema: pa.Schema) -> None:
+        if self.model.has_periods and "period_start" not in schema.names:
+            raise DietError(f"{self.model.name} must select period_start, by which it expires.")
+        schemas.conform(self.table, self.model, schema)
 
     def check_contract(self) -> None:
-        self.is_staged = True
-        staged = files.parquet_files(self.stage) if self.model.storage != "snapshot" else []
-        if found := {breach for file in staged for breach in contracts.breaches(self.model, file)}:
+        self.stage.mkdir(parents=True, exist_ok=True)
+        staged = files.parquet_files(self.stage)
+        if staged and self.model.schema is None:
+            self.declare(pq.read_schema(staged[0]))
+        if found := {why for file in staged for why in schemas.breaches(self.model, file, True)}:
             raise DietError(f"{self.model.name} breaks its contract: {'; '.join(sorted(found))}.")
+        self.is_staged, self.run.staged[self.model.name] = True, self
+
+    def replaced(self, model: Model) -> set[Part]:
+        if model.grows:
+            return set()
+        parts, redone = self.planner.table(model.name).parts, self.job.periods
+        return {part for part in parts if part.period in redone or not model.has_periods}
+
+    def add_to(self, commit: Commit) -> None:
+        for model in self.model.tables:
+            folder = self.stage if model is self.model else self.scratch / model.name
+            table, paths = self.planner.table(model.name), files.parquet_files(folder)
+            commit.drop(table, self.replaced(model))
+            if model.has_periods:
+                staged = [File.staged(path, self.job.writes, model.name) for path in paths]
+            else:
+                staged = [File.of_one(path, self.job.writes[0]) for path in paths]
+            commit.add(table, self.job.writes, staged)
 
     def commit(self) -> None:
-        if self.model.storage in TEMPORARY:
-            self.keep_as_scratch()
-            return
-        for companion in self.planner.models.values():
-            if companion.storage == "companion" and companion.owner == self.model.name:
-                for part in self.job.writes:
-                    self.add(companion, part, partition(self.scratch / companion.name, part.period))
-        for part in self.job.writes:
-            staged = partition(self.stage, part.period) if self.layout.period else self.stage
-            self.add(self.model, part, staged)
-        files.remove(self.scratch.parent)
-        files.remove(self.stage)
-
-    def keep_as_scratch(self) -> None:
-        for other in set(self.scratch.parent.glob("*")) - {self.scratch}:
-            files.remove(other)
-        self.scratch.mkdir(parents=True, exist_ok=True)
-        files.remove(self.scratch / self.model.name)
-        self.stage.rename(self.scratch / self.model.name)
-
-    def add(self, model: Model, part: Part, staged: Path) -> None:
-        table = self.planner.table(model.name)
-        table.add(part, staged)
-        if model.storage in ("refresh", "snapshot"):
-            for old in table.parts - {part}:
-                if model.storage == "snapshot" or old.period == part.period:
-                    table.drop(old, self.home.stage)
+        staged = self.run.staged.values()
+        builds = [*(b for b in staged if b.model.meta.get("commits_with") == self.model.name), self]
+        commit = Commit(self.home)
+        for build in builds:
+            build.add_to(commit)
+        commit.apply()
+        for build in builds:
+            files.remove(build.scratch.parent)
+            build.discard()
 
     def discard(self) -> None:
+        self.run.staged.pop(self.model.name, None)
         files.remove(self.stage)
 
     def refuse(self, test: str, offenders: int) -> None:

@@ -55,4 +55,7 @@ class Engine(Protocol):
     def show_table(self, name: str, folder: Path) -> None:
         """Create or replace the view `SCHEMA.name` over every Parquet file below a folder."""
 
-    def show_no_rows(self, name: str, schema: pa.Schema) -> None: ...
+    def show_query(self, name: str, query: str) -> None: ...
+
+    def describe(self, rows: str) -> pa.Schema:
+        """The columns of what can stand after `from`, as they would be written."""

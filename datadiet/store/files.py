@@ -1,4 +1,4 @@
-"""Every change to the home goes through here, so that each is atomic and survives a crash."""
+"""File operations that are atomic and survive a crash."""
 
 import json
 import os
@@ -6,6 +6,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from python_udfs.errors import DietError
 
 
 def names(folder: Path) -> list[str]:
@@ -31,16 +33,9 @@ def flush(path: Path) -> None:
         os.close(descriptor)
 
 
-def move_into_place(staged: Path, target: Path) -> None:
-    """Make a staged folder of Parquet files appear whole, under names that repeat run to run."""
-    data = parquet_files(staged)
-    for other in set(staged.iterdir()) - set(data):
-        remove(other)
-    for index, file in enumerate(data):
-        flush(file.rename(staged / f"part-{index}.parquet"))
+def move_into_place(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    staged.rename(target)
-    flush(target.parent)
+    source.replace(target)
 
 
 def replace_file(target: Path, write: Callable[[Path], object]) -> None:
@@ -53,8 +48,11 @@ def replace_file(target: Path, write: Callable[[Path], object]) -> None:
     draft.replace(target)
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.exists() else {}
+def read_json(path: Path, way_back: str = "Restore it from a backup.") -> dict[str, Any]:
+    try:
+        return {**json.loads(path.read_bytes())} if path.exists() else {}
+    except ValueError, TypeError:
+        raise DietError(f"{path} is damaged. {way_back}") from None
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:

@@ -2,18 +2,25 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from datadiet.store import files
-from datadiet.store.tables import Table
+from datadiet.store.tables import SCHEMA_FILE, Table
 from python_udfs.errors import DietError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ZONE_MODES = {"private": 0o700, "retained": 0o750, "public": 0o755}
+ZONES = list(ZONE_MODES)  # From the least open to the most.
 LOCK_WAIT_SECONDS = 5
+WAY_BACK = "Restore it, with public/ and retained/, from the last backup, and delete private/."
+
+
+class NewerFormat(DietError):
+    """The one damage after which not even expiry may touch a home."""
 
 
 def mounted_path(setting: str, text: str) -> Path:
@@ -36,82 +43,113 @@ class Home:
         self.stage, self.scratch, self.spill = (
             self.private / name for name in ("_stage", "_scratch", "_spill")
         )
-        self.state_file = self.path / "state.json"
+        self.state_file, self.drafts = self.path / "state.json", self.path / "retained/_commit"
+        self.journal = self.drafts / "journal.json"
         self.state: dict[str, Any] = {}
         self._tables: dict[Path, Table] = {}
         self._lock = FileLock(self.private / "_lock", thread_local=False)
 
-    def open(self, create: bool) -> None:
-        """Take the lock, which the system frees when a process dies, and read the state."""
+    def open(self, create: bool = False) -> None:
+        """For commands that need the tables as this version lays them out."""
+        self.lock(create)
+        try:
+            self.read_state()
+            if self.state["format_version"] < FORMAT_VERSION:
+                raise DietError(f"The home {self.path} has an older format. `datadiet run` first.")
+        except DietError:
+            self.close()
+            raise
+
+    def lock(self, create: bool) -> None:
+        """The system frees the lock when a process dies."""
         if sign := re.search(r"[?\\]", str(self.path)):
             raise DietError(
                 f"The home's path cannot hold `{sign[0]}`: {self.path}. Change DATADIET_HOME."
             )
-        if not create and not self.state_file.exists():
+        if not create and not self.state_file.exists() and not self.has_parts():
             raise DietError(f"The home {self.path} has never been run. Is DATADIET_HOME right?")
-        if not self.state_file.exists() and any(self.path.glob("*/*/[0-9]*_[0-9]*")):
-            raise DietError(
-                f"{self.state_file} is missing. Restore it: without it, periods that are "
-                "already published could be released again."
-            )
-        self._read_state()
-        self.make_zones()
-        try:
-            self._lock.acquire(timeout=LOCK_WAIT_SECONDS)
-        except Timeout:
-            raise DietError(f"Another run is using {self.path}. Try again when it ends.") from None
-        self._read_state()
-
-    def close(self) -> None:
-        self._lock.release()
-
-    def make_zones(self) -> None:
         for zone, mode in ZONE_MODES.items():
             (self.path / zone).mkdir(mode, parents=True, exist_ok=True)
         if self.private.stat().st_mode & 0o077:
             self.private.chmod(ZONE_MODES["private"])
+        try:
+            self._lock.acquire(timeout=LOCK_WAIT_SECONDS)
+        except Timeout:
+            raise DietError(f"Another run is using {self.path}. Try again when it ends.") from None
 
-    def _read_state(self) -> None:
-        fresh: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "batch": 0,
-            "finished_batch": 0,
-            "first_open_day": "",  # Like the batch, as of the last whole run.
-            "seen": {},
-            "reopened": {},
-            "has_succeeded": False,
-        }
-        self.state = fresh | files.read_json(self.state_file)
-        if self.state["format_version"] > FORMAT_VERSION:
-            raise DietError(
-                f"The home {self.path} has format version {self.state['format_version']}, and "
+    def close(self) -> None:
+        self._lock.release()
+
+    def has_parts(self) -> bool:
+        return any(self.path.glob("*/*/[0-9]*_[0-9]*"))
+
+    def read_state(self) -> None:
+        self.finish_commit()
+        if not self.state_file.exists() and self.has_parts():
+            raise DietError(f"{self.state_file} is missing. {WAY_BACK}")
+        state = {"format_version": FORMAT_VERSION, "batch": 0, "has_succeeded": False}
+        if self.state_file.exists():
+            state = files.read_json(self.state_file, WAY_BACK)
+        if not all(isinstance(state.get(name), int) for name in ("format_version", "batch")):
+            raise DietError(f"{self.state_file} is damaged. {WAY_BACK}")
+        if state["format_version"] > FORMAT_VERSION:
+            raise NewerFormat(
+                f"The home {self.path} has format version {state['format_version']}, and "
                 f"this datadiet reads up to {FORMAT_VERSION}. Upgrade datadiet."
             )
+        self.state = state
+        for draft in list(self.path.glob("[pr]*/**/.*.draft")):
+            draft.unlink()
 
     def save(self) -> None:
+        self.finish_commit()
         files.write_json(self.state_file, self.state)
+
+    def next_number(self) -> int:
+        self.state["batch"] += 1
+        self.save()
+        return self.state["batch"]
+
+    def begin_commit(self, moves: list[tuple[Path, Path]], removals: list[Path]) -> None:
+        def inside(paths: Iterable[Path]) -> list[str]:
+            return [str(path.relative_to(self.path)) for path in paths]
+
+        for source, _ in moves:
+            files.flush(source)
+        files.write_json(self.journal, {"moves": [*map(inside, moves)], "remove": inside(removals)})
+        files.flush(self.drafts)
+
+    def finish_commit(self) -> None:
+        journal = files.read_json(self.journal, WAY_BACK)
+        moves = [[self.path / name for name in move] for move in journal.get("moves", [])]
+        for source, target in moves:
+            if source.exists():
+                files.move_into_place(source, target)
+        for name in journal.get("remove", []):
+            files.remove(self.path / name)
+        for folder in {target.parent for _, target in moves if target.exists()}:
+            files.flush(folder)
+        files.remove(self.journal)
+        files.remove(self.drafts)
 
     def table(self, zone: str, name: str) -> Table:
         folder = self.path / zone / name
         if folder not in self._tables:
-            self._tables[folder] = Table(folder)
+            self._tables[folder] = Table(folder, is_private=zone == "private")
         return self._tables[folder]
 
+    def move_table(self, name: str, old_zone: str, zone: str) -> None:
+        (self.path / old_zone / name).rename(self.path / zone / name)
+        self._tables.clear()
+
+    def table_names(self, zone: str) -> list[str]:
+        """Every table on disk, whether or not a model still writes it. An area that has many
+        keeps them in one folder, as `events_sanitized/clicks`."""
+        root, found = self.path / zone, []
+        for folder in sorted(root.glob("[!_]*/")):
+            is_table = (folder / SCHEMA_FILE).exists()
+            found += [folder] if is_table else [f.parent for f in folder.glob(f"*/{SCHEMA_FILE}")]
+        return sorted(str(folder.relative_to(root)) for folder in found)
+
     def tables(self, zone: str) -> list[Table]:
-        """Every table on disk, whether or not a model still writes it."""
-        root = self.path / zone
-        found = [*root.glob("[!_]*/empty.parquet")]
-        for group in root.glob("[!_]*/"):
-            if group / "empty.parquet" not in found:
-                found += group.glob("*/empty.parquet")
-        return [self.table(zone, str(file.parent.relative_to(root))) for file in sorted(found)]
-
-    def seen(self, table: Table) -> dict[str, int]:
-        """The highest part number that each period of a private table has ever had."""
-        seen = self.state["seen"].setdefault(str(table.folder.relative_to(self.private)), {})
-        seen.update({period: part.number for period, part in table.latest().items()})
-        return seen
-
-    def sealed(self, table: Table) -> set[str]:
-        """Periods whose rows are gone. They take no new ones, which could not be told from old."""
-        return self.seen(table).keys() - table.latest().keys()
+        return [self.table(zone, name) for name in self.table_names(zone)]

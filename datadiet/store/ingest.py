@@ -1,137 +1,149 @@
-"""An input's turn in a run: read the files that are new or changed, and store each row once."""
+"""The kind of model that stores the rows of new input files, each once.
+
+`datadiet/inputs/load.py` says which files are new and reads them. The materialization stages their
+rows, and then goes through `survey` and `judge` with their counts.
+"""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import pyarrow.parquet as pq
-
-from datadiet.events.reader import EventReader
-from datadiet.inputs.checks import Checks, Counts
-from datadiet.inputs.files import Ledger, list_files, patterns_of
-from datadiet.inputs.visits import VisitReader
-from datadiet.inputs.webrequests import WebrequestReader
 from datadiet.store import files, periods
-from datadiet.store.build import PARTITION, Build, partition
-from datadiet.store.engine import INPUT_SCHEMA, Engine
-from datadiet.store.jobs import Job, Planner
+from datadiet.store.build import Build
+from datadiet.store.commit import Commit
+from datadiet.store.jobs import Job
 from datadiet.store.models import Model
-from datadiet.store.tables import Part
-from python_udfs.errors import DietError
+from datadiet.store.tables import File, Part
 
-READERS = {
-    "device_visits_path": VisitReader,
-    "webrequest_path": WebrequestReader,
-    "events_path": EventReader,
-}
+if TYPE_CHECKING:
+    from datadiet.store.run import Run
+
+# A row for each `period_key` and `source_id`, with its `row_count`.
+type Counts = Sequence[Mapping[str, Any]]
 
 
 class Ingest(Build):
-    def __init__(
-        self, planner: Planner, engine: Engine, model: Model, ledger: Ledger, notes: list[str]
-    ) -> None:
-        super().__init__(planner, engine, model, Job())
-        self.table, self.ledger = planner.table(model.name), ledger
-        self.setting = model.meta["input"]
-        self.listed = list_files(self.setting, planner.settings[self.setting])
-        self.new = [file for file in self.listed if not self.ledger.has_read(file)]
+    def __init__(self, run: Run, model: Model, job: Job) -> None:
+        super().__init__(run, model, job)
+        self.batch = 0  # The number of this load.
+        self.left_out: set[int] = set()  # Files, by `source_id`, of which nothing is stored.
+        self.may_be_reformatted = False  # Whether unreadable lines may be stored as readable ones.
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
-        self.contested: list[str] = []
-        self.reopened = set(self.home.state["reopened"].get(model.name, []))
-        self.notes = notes
-        self.reader = READERS[self.setting](planner.settings, self.ledger, planner.now)
-        if self.new:
-            self.home.state["batch"] += 1
-            self.home.save()
-            self.rows = self.reader.open(engine, self.new)
-            if self.reader.only_period:
-                self.expect_only(self.reader.only_period)
-        else:
-            self.record()
-        self.batch = self.home.state["batch"]
+        self.lost = self.planner.lost(model)
+        counted_in = model.meta.get("counted_in", model.meta.get("settled_by"))  # TEMPORARY
+        self.counted_in = self.planner.models.get(counted_in, model)
+        self.counted = self.planner.table(self.counted_in.name).latest().keys()
 
-    def relation(self, schema: str, name: str) -> str | None:
-        if schema == INPUT_SCHEMA:
-            return f"(select *, {self.batch} as batch from {self.rows[name]})"
-        return super().relation(schema, name)
+    def period(self, row: Mapping[str, Any]) -> str:
+        return periods.from_key(int(row["period_key"]), self.planner.now)
 
-    def staged_periods(self) -> list[str]:
-        keys = (int(folder.name.split("=")[1]) for folder in self.stage.glob(f"{PARTITION}=*"))
-        return [periods.from_key(key, self.planner.now) for key in sorted(keys)]
+    def takes_rows(self, period: str, row_count: int) -> bool:
+        """New rows of a period whose earlier ones are gone cannot be told from those. So it is
+        loaded again only if all that was made of it can be redone, and from no fewer rows."""
+        if period not in self.lost or period not in self.counted:
+            return True
+        if self.counted_in.grows or period[:10] <= self.planner.last_expired_day:
+            return False
+        return row_count >= self.home.state.get("counted", {}).get(self.model.name, {}).get(
+            period, 0
+        )
 
     def survey(self, counts: Counts) -> None:
-        """Drop the rows of sealed periods, and find the periods where rows may be copies."""
-        self.checks = Checks(self.model, self.planner.settings, self.new, counts)
-        sealed = (self.home.sealed(self.table) - self.reopened) & set(self.staged_periods())
-        for period in sealed:
-            files.remove(partition(self.stage, period))
-        if keys := set(map(periods.key, sealed)):
-            ignored = sum(int(row["row_count"]) for row in counts if row[PARTITION] in keys)
-            self.notes.append(
-                f"{self.setting}: ignored {ignored:,} rows of expired, sealed periods."
-            )
-        sources = Counter(int(row[PARTITION]) for row in counts)
-        stored = {periods.key(period) for period in self.table.latest()}
-        # Lines that do not fit today's format may have been stored under an earlier one.
-        self.may_be_reformatted = bool(stored) and self.checks.doubts_a_file()
-        self.contested = [
-            period
-            for period in self.staged_periods()
-            if sources[periods.key(period)] > 1
-            or (self.may_be_reformatted and not periods.is_dated(period))
-            # A line that was dated too far ahead is among the undated, and may have a period now.
-            or stored & {periods.key(period), periods.UNDATED_KEY}
+        """Work out which staged rows must go, and in which periods rows may be copies."""
+        sizes: Counter[str] = Counter()
+        for row in (row for row in counts if row["source_id"] not in self.left_out):
+            sizes[self.period(row)] += int(row["row_count"])
+        forgotten = self.home.state.get("forgotten_days", [])
+        dated = filter(periods.is_dated, sizes)
+        closed = {p for p in dated if p[:10] in forgotten or not self.takes_rows(p, sizes[p])}
+        self.ignored = sum(sizes[period] for period in closed)
+        conditions = [periods.condition(closed)] * bool(closed)
+        touched = closed | {self.period(r) for r in counts if r["source_id"] in self.left_out}
+        if self.left_out:
+            conditions.append(f"source_id in ({', '.join(map(str, self.left_out))})")
+        # A file that is read again after a loss has had its unreadable lines counted.
+        is_known = any(not periods.is_dated(period) for period in self.lost)
+        if again := {
+            str(r["source_id"]) for r in counts if is_known and self.period(r) in self.lost
+        }:
+            conditions.append(f"(period_start is null and source_id in ({', '.join(again)}))")
+            touched.add(periods.undated(self.planner.now))
+        self.unwanted = " or ".join(conditions) or "false"
+
+        sources, stored = Counter(map(self.period, counts)), self.table.latest()
+        # A line that was dated too far ahead is among the undated, and may have a period now.
+        has_undated = not all(map(periods.is_dated, stored))
+        touched |= {p for p, n in sources.items() if n > 1 or p in stored or has_undated}
+        touched |= {p for p in sources if self.may_be_reformatted and not periods.is_dated(p)}
+        self.job.writes = [Part(period, self.batch) for period in sorted(sources)]
+        staged = self.staged_files(self.stage)
+        folders = {f.path.parent for f in staged if any(p.period in touched for p in f.parts)}
+        self.to_rewrite = [file for file in staged if file.path.parent in folders]
+        self.rewritten = {part.period for file in self.to_rewrite for part in file.parts}
+
+    def staged_files(self, folder: Path) -> list[File]:
+        return [
+            File.staged(p, self.job.writes, self.model.name) for p in files.parquet_files(folder)
         ]
 
-    def judge(self, unseen: Counts) -> None:
-        """Refuse input that looks wrong. `unseen` counts what is left of the contested periods."""
-        contested = set(map(periods.key, self.contested))
-        new = [row for row in self.checks.read if row[PARTITION] not in contested]
-        for problem in self.checks.refusals([*new, *unseen], is_first_load=not self.table.parts):
-            self.discard()
-            raise DietError(problem)
-        self.notes += self.checks.remarks(retry=self.reader.unfinished)
-
-    def contested_rows(self) -> dict[str, str]:
+    def rows_to_compare(self) -> dict[str, str | None]:
         """The staged rows that may be copies, and the stored rows they may be copies of."""
-        keys = {periods.UNDATED_KEY, *map(periods.key, self.contested)}
-        stored = [self.table.path(p) for p in self.table.parts if periods.key(p.period) in keys]
-        staged = [partition(self.stage, period) for period in self.contested]
+        parts = self.table.parts
+        stored = {p for p in parts if p.period in self.rewritten or not periods.is_dated(p.period)}
+        staged = self.engine.read_files([file.path for file in self.to_rewrite])
         files.remove(self.rewrite)
         self.rewrite.mkdir()
-        rows = {"staged": staged, "stored": stored}
-        if self.may_be_reformatted:
-            rows["others"] = sorted(set(map(self.table.path, self.table.parts)) - set(stored))
-        return {name: self.read(folders, self.model) for name, folders in rows.items()}
+        return {
+            "staged": f"(select * from {staged} where not ({self.unwanted}))",
+            "stored": self.narrow.read(self.model, stored),
+            "others": self.narrow.read(self.model, parts - stored)
+            if self.may_be_reformatted
+            else None,
+        }
 
-    def unseen_rows(self) -> str:
-        return self.read([self.rewrite], self.model)
+    def rewritten_rows(self) -> str:
+        return self.narrow.read(self.model, [], self.rewrite)
 
-    def commit(self) -> None:
-        """A crash here is harmless: the files are read again, and stored rows known as copies."""
-        for period in self.staged_periods():
-            staged: Path = partition(
-                self.rewrite if period in self.contested else self.stage, period
+    def judge(self, unseen: Counts) -> bool:
+        """`unseen` counts what is left of the rewritten periods. False asks for another survey,
+        as after adding to `left_out`."""
+        for file in self.to_rewrite:
+            file.path.unlink()
+        if self.to_rewrite:
+            self.rewrite.rename(self.stage / "rewritten")
+        if self.ignored:
+            self.run.notes.append(
+                f"{self.model.meta['input']}: ignored {self.ignored:,} rows of periods that were "
+                "counted before, and whose private rows are gone."
             )
-            if any(pq.read_metadata(file).num_rows for file in files.parquet_files(staged)):
-                part = Part(period, self.batch)
-                if period in self.reopened:
-                    self.drop_counts(period)
-                self.table.add(part, staged)
-                self.job.writes.append(part)
-        if settler := self.model.meta.get("settled_by"):
-            self.ledger.need(self.new, settler)
-        self.record()
-        self.discard()
+        return True
 
-    def drop_counts(self, period: str) -> None:
-        """What was counted of the lost rows would be counted again."""
-        for model in self.planner.models.values():
-            if model.storage == "follow" and model.meta["follows"] == self.model.name:
-                self.planner.table(model.name).drop_period(period, self.home.stage)
+    def add_to(self, commit: Commit) -> None:
+        staged = self.staged_files(self.stage)
+        self.job.writes = sorted({part for file in staged for part in file.parts})
+        commit.add(self.table, self.job.writes, staged)
+        self.undo_counts(commit, self.lost & set(filter(periods.is_dated, self.job.periods)))
+        if not self.counted_in.grows:
+            self.record_sizes(commit, staged)
 
-    def record(self) -> None:
-        read = [file for file in self.listed if file not in self.reader.unfinished]
-        self.ledger.record(read, patterns_of(self.planner.settings), self.reader.tails)
+    def undo_counts(self, commit: Commit, reloaded: set[str]) -> None:
+        """A sum over the lost rows of a period that is loaded again would count them twice."""
+        for model in self.model.descendants:
+            is_released = any(m.storage == "release" for m in (model, *model.ancestors))
+            if model.storage == "derived" and model.grows and not is_released and reloaded:
+                table = self.planner.table(model.name)
+                commit.drop(table, [part for part in table.parts if part.period in reloaded])
+
+    def record_sizes(self, commit: Commit, staged: list[File]) -> None:
+        """Of the closed periods within retention, for `takes_rows`."""
+        sizes: Counter[str] = Counter()
+        for part, count in (run for file in self.table.files + staged for run in file.runs):
+            sizes[part.period] += count * self.planner.is_closed(part.period, self.model)
+        counted = self.home.state.get("counted", {})
+        known = counted.get(self.model.name, {}) | sizes
+        recent = {p: n for p, n in known.items() if p[:10] > self.planner.last_expired_day}
+        commit.state["counted"] = counted | {self.model.name: recent}
 
     def discard(self) -> None:
         files.remove(self.rewrite)

@@ -1,37 +1,44 @@
-"""What a stored model has left to do, worked out from the names of parts alone."""
+"""What a stored model has left to do, worked out from the parts on disk alone."""
 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
 from datadiet.store import periods
+from datadiet.store.expiry import last_expired_day
 from datadiet.store.home import Home
 from datadiet.store.models import Model
 from datadiet.store.tables import Part, Table
 
 
-@dataclass
-class Job:
-    """The parts to write, at most one for each period, and the parts of parents to read."""
-
-    writes: list[Part] = field(default_factory=list)
-    reads: Callable[[Part], bool] = lambda part: False
-    reads_history: Callable[[Part], bool] = lambda part: False
-    stamp: str = ""
-    given_up: list[str] = field(default_factory=list)  # Periods that can never be released.
-
-
-def stamp_of(*values: object) -> str:
+def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:10]
 
 
 def one_for_each_period(parts: Iterable[Part]) -> list[Part]:
-    """Rows are told apart by their period, so further parts of one wait for another pass."""
-    return list({periods.key(p.period): p for p in sorted(parts, reverse=True)}.values())
+    """Rows are told apart by `period_start`, so further undated parts wait for another pass."""
+    parts = sorted(parts)
+    undated = [part for part in parts if not periods.is_dated(part.period)]
+    return [part for part in parts if periods.is_dated(part.period)] + undated[:1]
+
+
+@dataclass
+class Job:
+    """The parts to write. Of a growing table's parents, `done` has the last number that each
+    period has read already."""
+
+    writes: list[Part] = field(default_factory=list)
+    done: Mapping[str, int] = field(default_factory=dict)
+    key: str = ""  # Scratch rows are of use only to a job with the same key.
+    given_up: list[str] = field(default_factory=list)  # Periods that can never be released.
+
+    @property
+    def periods(self) -> set[str]:
+        return {part.period for part in self.writes}
 
 
 @dataclass
@@ -40,100 +47,63 @@ class Planner:
     models: Mapping[str, Model]
     settings: Mapping[str, Any]
     now: datetime
+    # For an input with a file that is still being written: since when its periods may lack rows.
+    held_back: dict[Model, datetime] = field(default_factory=dict)
 
     @property
-    def closed_by(self) -> datetime:
-        return self.now - timedelta(hours=self.settings["release_delay_hours"])
+    def last_expired_day(self) -> str:
+        return last_expired_day(self.settings["retention_days"], self.now)
 
     def table(self, name: str) -> Table:
         return self.home.table(self.models[name].zone, name)
 
-    def job(self, model: Model) -> Job:
-        owner = self.models[model.owner]
-        plan = {"release": self.release, "follow": self.follow, "refresh": self.refresh}
-        return plan.get(owner.storage, self.snapshot)(owner)
-
-    def release(self, model: Model) -> Job:
-        """Each closed period with rows that no release covers gets one. The first is its
-        release proper, and later ones are supplements."""
-        table, length = self.table(model.name), self.length(model)
-        released, sealed = self.home.seen(table), self.closed_for_good(model)
-        waiting = defaultdict(list)
-        for part in self.table(model.meta["follows"]).parts:
-            period = periods.enclosing(part.period, length)
-            if periods.is_dated(part.period) and part.number > released.get(period, 0):
-                waiting[period].append(part)
-        due = [
-            p
-            for p in sorted(waiting)
-            if p not in sealed and periods.end(p, length) <= self.closed_by
-        ]
-        covered = {part for period in due for part in waiting[period]}
-        number, due_periods = max((part.number for part in covered), default=0), set(due)
-        return Job(
-            writes=[Part(period, number) for period in due],
-            reads=covered.__contains__,
-            reads_history=lambda part: (
-                periods.is_dated(part.period)
-                and periods.enclosing(part.period, length) in due_periods
-                and part not in covered
-            ),
-            stamp=stamp_of(sorted(covered), self.settings),
-            given_up=sorted(sealed.intersection(waiting) - released.keys()),
-        )
-
-    def closed_for_good(self, model: Model) -> set[str]:
-        """Periods whose release has expired, or some of whose rows have: a month without its
-        first days would be counted too low."""
-        expired = self.home.sealed(self.table(model.meta["follows"]))
-        partial = {periods.enclosing(p, self.length(model)) for p in expired if periods.is_dated(p)}
-        return partial | self.home.sealed(self.table(model.name))
-
-    def follow(self, model: Model) -> Job:
-        """One part for each part of the table it follows, under the same name."""
-        lacking = self.table(model.meta["follows"]).parts - self.table(model.name).parts
-        writes = one_for_each_period(lacking)
-        return Job(writes, set(writes).__contains__, stamp=stamp_of(writes, self.settings))
-
-    def refresh(self, model: Model) -> Job:
-        """One part for each period, written anew when rows arrive within its window of days.
-
-        Numbers only grow, so expiry never makes a part stale.
-        """
-        source, current = self.table(model.meta["follows"]), self.table(model.name).latest()
-        watched = [source, *map(self.table, model.meta.get("watches", []))]
-        latest = [table.latest() for table in watched]
-        sealed = self.home.sealed(source)
-        stamps = [self.settings[name] for name in model.meta.get("stamped_by", [])]
-        stamp = stamp_of(stamps) if stamps else ""
-        stale = []
-        for period in latest[0]:
-            window = self.window(model, period)
-            number = sum(max(n[p].number if p in n else 0 for p in window) for n in latest)
-            old = current.get(period)
-            if old is None:
-                stale.append(Part(period, number, stamp))
-            elif (number > old.number or stamp != old.stamp) and sealed.isdisjoint(window):
-                stale.append(Part(period, max(number, old.number), stamp))
-        writes = one_for_each_period(stale)
-        needed = {period for part in writes for period in self.window(model, part.period)}
-        return Job(
-            writes, lambda part: part.period in needed, stamp=stamp_of(writes, self.settings)
-        )
-
-    def snapshot(self, model: Model) -> Job:
-        """The whole table anew in each run, while the setting that it needs is given."""
-        number = max((part.number for part in self.table(model.name).parts), default=0) + 1
-        wanted = self.settings[model.meta["needs"]]
-        return Job([Part(periods.undated(self.now), number)] if wanted else [])
-
     def length(self, model: Model) -> str:
-        return model.meta.get("period") or self.settings["release_period"]
+        """How long a model's periods are: as it says, or else as its parents' shortest."""
+        model = model.owner
+        if model.loads == [model] and model.meta.get("input") != "webrequest_path":  # TEMPORARY
+            return "day"
+        lengths = map(self.length, [] if "period" in model.meta else model.inputs)
+        default = model.meta.get("period") or self.settings["release_period"]
+        return min(lengths, key=periods.LENGTHS.index, default=default)
 
-    @staticmethod
-    def window(model: Model, period: str) -> list[str]:
-        if "window" not in model.meta or not periods.is_dated(period):
-            return [period]
-        first, last = model.meta["window"]
-        start = periods.start(period)
-        return [periods.name(start + timedelta(days=day)) for day in range(first, last + 1)]
+    def is_closed(self, period: str, model: Model) -> bool:
+        closed_by = self.now - timedelta(hours=self.settings["release_delay_hours"])
+        limits = [closed_by, *(self.held_back.get(load, closed_by) for load in model.loads)]
+        return periods.is_dated(period) and periods.end(period, self.length(model)) <= min(limits)
+
+    def lost(self, model: Model) -> set[str]:
+        """The periods that lasting tables were made from, and whose rows the model has no more."""
+        made = {
+            part.period
+            for later in model.descendants
+            if later.zone != "private" and (later.grows or model.storage == "ingest")
+            if self.length(later) == self.length(model)
+            for part in self.table(later.name).parts
+        }
+        return made - self.table(model.name).latest().keys()
+
+    def lost_inputs(self, model: Model, length: str) -> set[str]:
+        if model.is_rollup:
+            return set()
+        return {periods.enclosing(p, length) for load in model.loads for p in self.lost(load)}
+
+    def numbers(self, parents: Iterable[Model], length: str) -> dict[str, int]:
+        """The highest number that each period has in any of `parents`."""
+        found: dict[str, int] = defaultdict(int)
+        for part in (part for parent in parents for part in self.table(parent.name).parts):
+            period = periods.enclosing(part.period, length)
+            found[period] = max(found[period], part.number)
+        return found
+
+    def visible(
+        self, job: Job, model: Model, parent: Model, window: list[int] | None = None
+    ) -> set[Part]:
+        """A parent's parts in the job's periods, or in the days around them."""
+        if not (model.owner.has_periods and parent.has_periods):
+            return self.table(parent.name).parts
+        lengths = ["day" if window else self.length(model), self.length(parent)]
+        length = max(lengths, key=periods.LENGTHS.index)
+        around = (periods.days_around(p, window) if window else [p] for p in job.periods)
+        wanted = {periods.enclosing(period, length) for some in around for period in some}
+        parts = self.table(parent.name).parts
+        return {part for part in parts if periods.enclosing(part.period, length) in wanted}

@@ -3,11 +3,13 @@
 Rows without a date go by the day they were loaded: `2015-05-17-undated`.
 """
 
-from datetime import UTC, datetime, timedelta
+from collections.abc import Collection
+from datetime import UTC, date, datetime, timedelta
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
 UNDATED_KEY = -1
+LENGTHS = ("hour", "day", "month")
 
 
 def is_dated(period: str) -> bool:
@@ -18,7 +20,7 @@ def start(period: str) -> datetime:
     return datetime.fromisoformat(period if is_dated(period) else period[:10]).replace(tzinfo=UTC)
 
 
-def name(moment: datetime) -> str:
+def name(moment: date) -> str:
     return moment.strftime("%Y-%m-%dT%H")
 
 
@@ -28,7 +30,9 @@ def undated(now: datetime) -> str:
 
 def enclosing(period: str, length: str) -> str:
     """The hour, day or month that holds a period."""
-    return {"hour": period, "day": f"{period[:10]}T00", "month": f"{period[:7]}-01T00"}[length]
+    if length == "hour" or not is_dated(period):
+        return period
+    return f"{period[:10]}T00" if length == "day" else f"{period[:7]}-01T00"
 
 
 def end(period: str, length: str) -> datetime:
@@ -37,10 +41,25 @@ def end(period: str, length: str) -> datetime:
     return start(period) + (HOUR if length == "hour" else 24 * HOUR)
 
 
+def days_around(period: str, window: list[int]) -> list[str]:
+    """A window such as [-7, 0] counts days from the period's own."""
+    if not is_dated(period):
+        return [period]
+    day = start(enclosing(period, "day"))
+    return [name(day + timedelta(days=shift)) for shift in range(window[0], window[1] + 1)]
+
+
 def key(period: str) -> int:
-    """What the engines partition a period's rows by: hours since 1970."""
+    """What SQL knows a period by: hours since 1970."""
     return (start(period) - EPOCH) // HOUR if is_dated(period) else UNDATED_KEY
 
 
 def from_key(hours: int, now: datetime) -> str:
     return undated(now) if hours == UNDATED_KEY else name(EPOCH + hours * HOUR)
+
+
+def condition(wanted: Collection[str]) -> str:
+    """SQL for the rows of some periods. It is never NULL."""
+    starts = [f"timestamp '{start(p):%Y-%m-%d %H:00:00}'" for p in sorted(wanted) if is_dated(p)]
+    dated = f"period_start in ({', '.join(starts)})" if starts else "period_start != period_start"
+    return f"coalesce({dated}, {len(starts) < len(wanted)})"

@@ -1,112 +1,137 @@
 """Rules for the models themselves. A run refuses to start, and the gate fails, on any offence."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from datadiet.store import contracts, files
-from datadiet.store.home import ZONE_MODES, Home
-from datadiet.store.models import TYPES, Model
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-SAFE_KINDS = ("measure", "period", "listed", "page", "place", "software")
-LASTING_STORAGES = ("follow", "refresh", "allow_list")
-PRIVATE_STORAGES = ("ingest", "scratch", "companion", "release", "snapshot", "edit_counts")
-STORAGES = PRIVATE_STORAGES + LASTING_STORAGES
-THRESHOLD_TEST, RECOUNT_TEST = "min_distinct_per_bucket", "equals_private_rows"
+from datadiet.store import schemas
+from datadiet.store.catalog import CATALOG
+from datadiet.store.engine import SCHEMA
+from datadiet.store.home import ZONES, Home
+from datadiet.store.models import TYPES, Model, Node
+from python_udfs.errors import DietError
 
-
-def stored_parents(model: Model, models: Mapping[str, Model]) -> Iterator[Model]:
-    for parent in (models[name] for name in model.parents if name in models):
-        if parent.materialized == "ephemeral":
-            yield from stored_parents(parent, models)
-        else:
-            yield parent
+TELLING_KINDS = ("page", "place", "software")
+SAFE_KINDS = ("measure", "period", "listed", *TELLING_KINDS)
 
 
-def ancestors(model: Model, models: Mapping[str, Model]) -> set[str]:
-    found: set[str] = set()
-    unvisited = [model]
-    while unvisited:
-        for name in (models.keys() & unvisited.pop().parents) - found:
-            found.add(name)
-            unvisited.append(models[name])
-    return found
-
-
-def has_test(model: Model, name: str, mentioning: str = "") -> bool:
-    tests = (test["test_metadata"] for test in model.tests)
-    return any(test["name"] == name and mentioning in str(test["kwargs"]) for test in tests)
-
-
-def offences_of(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
-    if model.materialized != "stored":
-        yield "must be materialized as `stored` or `ephemeral`, or expiry would miss its rows"
-    if model.zone not in ZONE_MODES:
-        yield f"must declare meta.zone: {', '.join(ZONE_MODES)}"
-    if model.storage not in STORAGES:
-        yield f"must declare meta.storage: {', '.join(STORAGES)}"
-    # dbt orders models by their refs alone, so what a job reads must be among those.
-    for name in filter(None, [model.meta.get("follows"), *model.meta.get("watches", [])]):
-        if name not in ancestors(model, models):
-            yield f"must depend on {name}, which it follows or watches"
-    owner = models.get(model.owner)
-    if owner is not model and (owner is None or model.name not in ancestors(owner, models)):
-        yield f"feeds {model.owner}, which must depend on it"
-    if model.storage in ("release", "follow", "refresh") and "follows" not in model.meta:
-        yield "must declare meta.follows"
-    for column in model.columns:
-        if column.data_type not in TYPES:
-            yield f"column {column.name} needs a data_type: {', '.join(TYPES)}"
-    if model.zone in ("retained", "public"):
-        yield from lasting_offences(model, models)
-    if model.zone == "public":
-        yield from public_offences(model, models)
+def is_floor(test: Node, model: Model) -> bool:
+    """Whether a test holds all the rows of a model, and each telling column, to a floor."""
+    config, generic = test["config"], test.get("test_metadata") or {}
+    if (
+        test.get("attached_node") != model.node["unique_id"]
+        or config["severity"].lower() != "error"
+    ):
+        return False
+    if generic["name"] == "equals_private_rows":
+        return any(model.name in parent.meta.get("marts", []) for parent in model.ancestors)
+    if generic["name"] == "min_networks_per_row" and not config["where"]:
+        return set(model.named(*TELLING_KINDS)) <= set(generic["kwargs"].get("columns", []))
+    return bool(config["meta"].get("floor"))
 
 
 def lasting_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
-    personal = {
-        c.name for m in models.values() for c in m.columns if c.kind in ("personal", "identifier")
-    }
-    if model.storage in PRIVATE_STORAGES:
+    if model.storage in ("ingest", "scratch"):
         yield f"has storage {model.storage}, which belongs in the private zone"
+    if not model.loads or any(s["schema"] == SCHEMA for s in model.all_sources):
+        yield "is kept for ever, so it must read the home's tables, and through ref()"
     if not model.columns:
-        yield "must declare its columns"
+        yield "is more open than a parent, so it must declare its columns"
+    identifiers = {name for other in models.values() for name in other.named("identifier")}
+    personal = {name for other in models.values() for name in other.named("personal")}
     for column in model.columns:
-        if column.name in personal:
+        if column.name in identifiers or (
+            column.name in personal and column.kind not in TELLING_KINDS
+        ):
             yield f"keeps the personal column {column.name} where expiry would miss it"
         elif column.kind not in SAFE_KINDS:
-            yield f"column {column.name} must be classed as meta.kind: {' or '.join(SAFE_KINDS)}"
+            yield f"column {column.name} must be classed by meta.kind: {', '.join(SAFE_KINDS)}"
+        elif column.type is None:
+            yield f"column {column.name} needs a data_type: {', '.join(TYPES)}"
+        elif column.kind in ("measure", "period") and column.type == pa.string():
+            yield f"column {column.name} is text, which is no {column.kind}"
+    telling = model.named(*TELLING_KINDS)
+    is_old = "follows" in model.meta  # TEMPORARY
+    if (
+        telling
+        and not model.is_rollup
+        and not is_old
+        and not any(is_floor(t, model) for t in model.tests)
+    ):
+        yield f"takes {', '.join(telling)} out of private/ without a min_networks_per_row test"
+    if model.is_rollup and len(model.parents) > 1:
+        yield "is more open than its parents, so it must be a sum over just one"
 
 
-def public_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]:
-    if model.storage in ("refresh", "allow_list"):
-        yield "would change published rows: use storage `follow`"
-    if all(parent.zone == "public" for parent in stored_parents(model, models)):
-        return
-    release = models.get(model.meta.get("follows", ""), model)
-    threshold = model.meta.get("threshold")
-    if not threshold:
-        yield "reads a table that is not public without declaring its own meta.threshold"
-    elif not any(has_test(m, THRESHOLD_TEST, threshold) for m in (model, release)):
-        yield f"declares the threshold {threshold}, which no {THRESHOLD_TEST} test checks"
-    if not has_test(model, RECOUNT_TEST):
-        yield f"reads a table that is not public without an {RECOUNT_TEST} test"
+def public_offences(model: Model) -> Iterator[str]:
+    if not model.grows:
+        yield "would change published rows: leave out meta.storage and meta.additive"
+    is_noisy = model.meta.get("differentially_private") or "follows" in model.meta  # TEMPORARY
+    if model.named("page") and model.named("place", "software") and not is_noisy:
+        yield "sets a page beside a place or software, which no public row may do"
 
 
-def model_offences(models: Mapping[str, Model]) -> list[str]:
+def offences_of(model: Model, models: Mapping[str, Model], kinds: Collection[str]) -> Iterator[str]:
+    if model.node["config"]["materialized"] not in ("stored", "view", "table"):
+        yield "must have no materialization but `ephemeral`, or expiry would miss its rows"
+    if model.zone not in ZONES:
+        yield f"must have a meta.zone among {', '.join(ZONES)}"
+    if model.is_stored and model.meta.get("input", model.storage) not in kinds:
+        yield "must have a meta.storage among release, derived and scratch"
+    elif model.storage == "scratch" and model.owner is model:
+        yield "is scratch, so the models that read it must all be part of one job"
+    elif model.is_stored and model.zone != "private":
+        yield from lasting_offences(model, models)
+        yield from public_offences(model) if model.zone == "public" else []
+
+
+def model_offences(models: Mapping[str, Model], kinds: Collection[str]) -> list[str]:
     return [
         f"{model.name} {offence}"
         for model in models.values()
-        if model.materialized != "ephemeral"
-        for offence in offences_of(model, models)
+        if model.storage != "ephemeral"
+        for offence in offences_of(model, models, kinds)
     ]
 
 
-def file_offences(home: Home, models: Mapping[str, Model]) -> list[str]:
-    """Parquet files in `public/` that no public model declares, or that break its contract."""
-    public, offences = home.path / "public", set()
-    for file in files.parquet_files(public):
-        table = file.relative_to(public).parts[0]
-        if table in models and models[table].zone == "public":
-            offences |= {f"{table}: {b}" for b in contracts.breaches(models[table], file)}
-        else:
-            offences.add(f"public/{table} belongs to no public model")
-    return sorted(offences)
+def file_offences(home: Home, models: Mapping[str, Model], zone: str) -> Iterator[str]:
+    """Files of a lasting zone that no model wrote, that are missing, or that break a contract."""
+    root = home.path / zone
+    owned, found = {root / CATALOG}, {path for path in root.rglob("*") if not path.is_dir()}
+    for name in home.table_names(zone):
+        table, model = home.table(zone, name), models.get(name.partition("/")[0])
+        if model and model.is_stored and model.zone == zone:
+            paths = {file.path for file in table.files}
+            owned |= {table.schema_file, table.parts_file, *paths}
+            yield from (f"{path.relative_to(home.path)} is missing" for path in paths - found)
+            if pq.read_metadata(table.schema_file).num_rows:
+                yield f"{table.schema_file.relative_to(home.path)} has rows"
+            for path in paths & found if not model.has_tables_of_its_own else []:
+                yield from (f"{name}: {why}" for why in schemas.breaches(model, path))
+    for model in (m for m in models.values() if m.has_tables_of_its_own and m.zone == zone):
+        owned.update((root / model.name).glob("_*.*"))
+    yield from (f"{path.relative_to(home.path)} belongs to no model" for path in found - owned)
+
+
+def is_logged(home: Home, model: Model) -> bool:
+    """Whether the requests that are held have what a model with `needs_retention` counts: by their
+    footers, whether one of its columns has a value other than NULL and false."""
+    columns = model.meta["needs_retention"]["once_logged"]
+    held = (p for load in model.loads for p in (home.private / load.name).rglob("*.parquet"))
+    return any(
+        (seen := footer.row_group(group).column(number).statistics) and seen.max
+        for footer in map(pq.read_metadata, held)
+        for number, name in enumerate(footer.schema.names)
+        for group in range(footer.num_row_groups * (name in columns))
+    )
+
+
+def check_retention(home: Home, model: Model, retention_days: int) -> None:
+    """Refuse a retention that would take rows away before a model has counted them."""
+    need = model.meta.get("needs_retention")
+    if need and retention_days < need["days"] and is_logged(home, model):
+        raise DietError(
+            f"retention_days must be at least {need['days']}, not {retention_days}: "
+            f"{model.name} counts from all the requests of a {model.meta['period']}."
+        )

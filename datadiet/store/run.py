@@ -1,190 +1,191 @@
 """One dbt invocation's hold on the home, from `on-run-start` to `on-run-end`."""
 
-from collections.abc import Mapping
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import pyarrow.parquet as pq
-
-from datadiet.events.edit_counts import EditCounting
-from datadiet.events.salts import Salts
-from datadiet.events.sanitization import Sanitization
-from datadiet.inputs import settings as rules
-from datadiet.inputs.files import Ledger
-from datadiet.store import files, policy, recovery
+from datadiet.store import files, migration, policy, schemas
 from datadiet.store.build import Build
 from datadiet.store.catalog import write_catalogs
 from datadiet.store.engine import Engine
-from datadiet.store.expiry import (
-    GRACE,
-    check_retention,
-    expire,
-    is_logged,
-    last_expired_day,
-)
-from datadiet.store.home import Home
-from datadiet.store.ingest import Ingest
-from datadiet.store.jobs import Planner
+from datadiet.store.jobs import Job, Planner, digest
+from datadiet.store.kinds import Derived, Release, Scratch
 from datadiet.store.models import Model
 from python_udfs.errors import DietError
 
-WRITING_COMMANDS = ("run", "build", "retry")
-# Storages whose job depends on the allow-list, and not on the names of parts alone.
-BY_EVENT_TABLE = {"allow_list": Sanitization, "edit_counts": EditCounting}
-
 
 class Run:
-    def __init__(
-        self, engine: Engine, command: str, given: Mapping[str, Any], models: Mapping[str, Model]
-    ) -> None:
-        self.engine, self.command, self.given, self.models = engine, command, given, models
-        self.home, self.now = Home(), datetime.now(UTC)
-        self.writes = command in WRITING_COMMANDS
-        self.notes: list[str] = []
-        self.turns: dict[str, Any] = {}
-        self.unfinished = {model.name for model in self.stored_models()}
-        self.written: dict[str, set[str]] = {}
+    """`areas` has the classes that plan for themselves, by a model's `input` or `storage`."""
 
-    def open(self) -> None:
-        self.home.open(create=self.writes)
-        if self.writes:
-            self.expire()
-        self.ledger = Ledger(self.home)  # One for all inputs, which load side by side.
-        self.planner = Planner(self.home, self.models, rules.check(self.given), self.now)
-        if self.writes:
-            if offences := policy.model_offences(self.models):
-                raise DietError("The models break the privacy policy: " + "; ".join(offences))
+    def __init__(
+        self, engine: Engine, planner: Planner, command: str, areas: Mapping[str, type[Build]]
+    ) -> None:
+        self.engine, self.planner, self.command = engine, planner, command
+        self.home, self.models, self.writes = planner.home, planner.models, command != "test"
+        self.kinds = {"release": Release, "derived": Derived, "scratch": Scratch, **areas}
+        self.stored = [model for model in self.models.values() if model.is_stored]
+        self.notes: list[str] = []
+        self.problems: list[str] = []  # The run does all else, and then fails with these.
+        self.builds: dict[str, Build] = {}  # The latest of each model.
+        self.staged: dict[str, Build] = {}  # Those that have yet to commit.
+        self.finished: set[str] = set()
+        self.to_redo: set[Model] = set()
+        self.shared: dict[str, Any] = {}  # What an area's builds have in common.
+        self.at_close: list[Callable[[], None]] = []
+
+    def open(self, is_full_refresh: bool, protected: list[str], say: Callable[[str], None]) -> None:
+        offences = policy.model_offences(self.models, self.kinds.keys())
+        if offences and self.writes:
+            raise DietError("The models break the privacy policy: " + "; ".join(offences))
+        if not offences:
+            migration.migrate(self.home, self.models, protected, say)
             self.hold_release_period()
             self.prepare_tables()
-        elif not policy.model_offences(self.models):
-            self.require_a_run()
-        if self.command != "run":
-            for model in self.stored_models():
-                self.show(model)
+        if not self.writes and not self.home.state["has_succeeded"] and not self.home.has_parts():
+            raise DietError(
+                f"No run has succeeded in {self.home.path}, so there is nothing to test."
+            )
+        if is_full_refresh:
+            self.to_redo = {model for model in self.stored if not model.grows}
+            self.notes.append(
+                "--full-refresh redoes derived models where their parents still have the rows. It "
+                "does not load files again, and it leaves releases, sums and public/ as they are."
+            )
+        for model in self.models.values():
+            self.show(model)
 
     def close(self, error_count: int) -> None:
         try:
             if self.writes:
                 self.home.state["has_succeeded"] |= not error_count
-                if not self.unfinished:
-                    self.home.state["finished_batch"] = self.home.state["batch"]
-                    self.home.state["first_open_day"] = f"{self.planner.closed_by:%Y-%m-%d}"
-                self.remember_periods()
-                self.ledger.settle(self.unfinished)
-                write_catalogs(self.home, self.models)
-                files.remove(self.home.stage)
+                for finish in self.at_close:
+                    finish()
+                self.home.save()
+            if self.writes or "catalogs" not in self.home.state:
+                self.notes += write_catalogs(self.home, self.models)
+            files.remove(self.home.stage)
         finally:
             self.home.close()
-
-    def stored_models(self) -> list[Model]:
-        return [model for model in self.models.values() if model.materialized == "stored"]
-
-    def declared_models(self) -> list[Model]:
-        """Those whose tables exist, with their columns, before they have any rows."""
-        late = ("scratch", "snapshot", "allow_list")
-        return [model for model in self.stored_models() if model.storage not in late]
-
-    def require_a_run(self) -> None:
-        """The gate must not pass by testing nothing."""
-        tables = [self.planner.table(model.name) for model in self.declared_models()]
-        if not self.home.state["has_succeeded"] and not any(table.parts for table in tables):
-            raise DietError(
-                f"No run has succeeded in {self.home.path}, so there is nothing to test."
-            )
-        for table in tables:
-            if not table.schema_file.exists():
-                raise DietError(f"The table {table.folder} does not exist. Run first.")
-
-    def expire(self) -> None:
-        rules.refuse_misspelling("retention_days", self.given)
-        retention_days = rules.check_one("retention_days", self.given["retention_days"])
-        for model in self.stored_models():
-            check_retention(self.home, model, retention_days)
-        self.remember_periods()
-        if days := expire(self.home, retention_days, self.now):
-            self.notes.append(f"Expired the private rows of {days} day{'s' * (days != 1)}.")
-        recovery.undo_unpublished(self.home, self.models)
-        recovery.reopen_unsettled(
-            self.home, self.models, last_expired_day(retention_days, self.now)
-        )
-        if quarters := Salts(self.home).destroy_old(retention_days, self.now, GRACE):
-            self.notes.append(f"Destroyed the salt of {', '.join(quarters)}.")
-
-    def remember_periods(self) -> None:
-        for model in self.stored_models():
-            if model.storage in ("ingest", "release") and model.zone == "private":
-                self.home.seen(self.home.table(model.zone, model.name))
-        self.home.save()
 
     def hold_release_period(self) -> None:
         state, wanted = self.home.state, self.planner.settings["release_period"]
         held = state.get("release_period", wanted)
-        requests = (m for m in self.stored_models() if m.meta.get("input") == "webrequest_path")
-        if held != wanted and any(state["seen"].get(model.name) for model in requests):
-            raise DietError(
-                f"This home holds requests by the {held}, so release_period cannot become "
-                f"{wanted}: two cuts of one day could be subtracted. Set release_period: {held} "
-                "or use a new home."
-            )
-        state["release_period"] = wanted
+        loads = (m for m in self.stored if m.meta.get("input") == "webrequest_path")
+        if held != wanted and any(
+            self.planner.table(m.name).parts for load in loads for m in (load, *load.descendants)
+        ):
+            if self.writes:
+                raise DietError(
+                    f"This home holds requests by the {held}, so release_period cannot become "
+                    f"{wanted}: two cuts of one day could be subtracted. Set release_period: "
+                    f"{held} or use a new home."
+                )
+            self.planner.settings = {**self.planner.settings, "release_period": held}
+        elif self.writes:
+            state["release_period"] = wanted
 
     def prepare_tables(self) -> None:
-        """Declare each table, and undo the commits that a crash cut short."""
-        for model in self.declared_models():
-            table = self.planner.table(model.name)
-            table.declare(model.schema)
-            if model.storage == "companion":
-                undone = table.parts - self.planner.table(model.owner).parts
-            elif model.storage == "refresh":
-                undone = table.parts - set(table.latest().values())
-            else:
-                continue
-            for part in undone:
-                table.drop(part, self.home.stage)
-                files.remove(self.home.scratch / model.owner)
+        """Declare each table. A change that old rows cannot follow is refused before any is made."""
+        declared = [
+            (self.planner.table(model.name), model, model.schema)
+            for model in self.stored
+            if model.schema and model.storage != "scratch" and not model.has_tables_of_its_own
+        ]
+        if found := [why for arguments in declared for why in schemas.refusals(*arguments)]:
+            raise DietError(
+                f"{'; '.join(found)}. Nothing was changed. Or give the model a new name."
+            )
+        for arguments in declared:
+            schemas.conform(*arguments)
+        # So that `forget` needs no dbt project, and knows a table that no model writes any more.
+        self.home.state.setdefault("tables", {}).update(
+            {
+                model.name: {
+                    "kinds": {column.name: column.kind for column in model.columns},
+                    "order": model.meta.get("order", []),
+                    "period": self.planner.length(model),
+                }
+                for model in self.stored
+                if model.storage != "scratch"
+            }
+        )
 
-    def start(self, name: str) -> Build | None:
+    def kind(self, model: Model) -> type[Build]:
+        return self.kinds[model.meta.get("input", model.storage)]
+
+    def job(self, model: Model) -> Job:
+        owner = model.owner
+        if "needs" in owner.meta and not self.planner.settings[owner.meta["needs"]]:
+            return Job()
+        return self.kind(owner).plan(self.planner, owner, owner in self.to_redo)
+
+    def start(self, name: str, code: str) -> Build | None:
         """The next piece of work for a model, if it has any."""
-        model = self.models[name]
-        if model.storage == "ingest":
-            ingest = Ingest(self.planner, self.engine, model, self.ledger, self.notes)
-            return ingest if ingest.new else None
-        if model.storage in BY_EVENT_TABLE:
-            turn = BY_EVENT_TABLE[model.storage](self.planner, self.engine, model, self.notes)
-            self.turns[name] = turn
-            return turn if turn.job.writes else None
-        check_retention(self.home, model, self.planner.settings["retention_days"])
-        job = self.planner.job(model)
-        if job.given_up and "needs_retention" in model.meta and is_logged(self.home, model):
+        model, last = self.models[name], self.builds.get(name)
+        if model.storage == "view":
+            self.home.state.setdefault("views", {})[name] = code
+            return None
+        if last and (name in self.staged or not last.may_have_more):
+            return None
+        job = self.job(model)
+        if job.given_up and "needs_retention" in model.meta and policy.is_logged(self.home, model):
             self.notes.append(
                 f"{name} leaves out {', '.join(period[:7] for period in job.given_up)}: some "
                 "of its days expired before it was counted."
             )
-        if not job.writes:
-            return None
-        build = Build(self.planner, self.engine, model, job)
-        if parent := build.unbuilt_parent():
-            self.notes.append(f"{name} waits for {parent}, which this run did not build.")
-            return None
-        if "if_empty" in model.meta:
-            self.written[name] = {part.period for part in job.writes}
-        return build
+        kind = self.kind(model) if model.owner is model else Scratch
+        build = kind(self, model, job)
+        if not build.has_work:
+            self.describe(build, code)
+        elif parent := self.unbuilt_parent(build):
+            self.notes.append(f"{name} waits for {parent.name}, which this run did not build.")
+        else:
+            self.builds[name] = build
+            return build
+        return None
+
+    def describe(self, build: Build, code: str) -> None:
+        """Without a job, a model that declares no columns still needs a table that has them."""
+        model, described = build.model, self.home.state.setdefault("described", {})
+        is_known = described.get(model.name) == digest(code) and build.table.schema_file.exists()
+        if model.schema is None and model.node["language"] == "sql" and not is_known:
+            build.query(code)
+            described[model.name] = digest(code)
+
+    def unbuilt_parent(self, build: Build) -> Model | None:
+        """One that has yet to do its share, as when `--select` left it out."""
+        model = build.model
+        for parent in sorted(model.ancestors, key=lambda parent: parent.name):
+            if parent.owner is model.owner:
+                if not (build.scratch / parent.name).exists():
+                    return parent
+            elif parent.name not in self.finished and self.job(parent).writes:
+                return parent
+        return None
+
+    def commit(self, build: Build) -> None:
+        self.to_redo.discard(build.model)
+        partner = self.models.get(build.model.meta.get("commits_with", ""))
+        if not (partner and self.job(partner).writes):
+            build.commit()
 
     def finish(self, name: str) -> None:
-        self.unfinished.discard(name)
-        if written := self.written.pop(name, None):
-            table = self.planner.table(name)
-            folders = [table.path(part) for part in table.parts if part.period in written]
-            found = (file for folder in folders for file in files.parquet_files(folder))
-            if not any(pq.read_metadata(file).num_rows for file in found):
-                self.notes.append(self.models[name].meta["if_empty"])
-        if self.command != "run":
-            self.show(self.models[name])
+        model, build = self.models[name], self.builds.get(name)
+        if build or not self.job(model).writes:
+            self.finished.add(name)
+        if build and "if_empty" in model.meta and not build.table.files_of(set(build.job.writes)):
+            self.notes.append(model.meta["if_empty"])
+        self.show(model)
 
     def show(self, model: Model) -> None:
-        """Give dbt a view of the whole table, for tests and ad hoc queries."""
-        table = self.home.table(model.zone, model.name)
-        if table.schema_file.exists():
-            self.engine.show_table(model.name, table.folder)
-        elif model.storage == "scratch":
-            self.engine.show_no_rows(model.name, model.schema)
+        """Give dbt a view of the whole table, for tests. A plain run needs only users' views."""
+        if model.storage == "view" and (code := self.home.state.get("views", {}).get(model.name)):
+            if self.command != "run":
+                self.engine.show_query(model.name, code)
+        elif model.is_stored and self.command != "run":
+            table = self.planner.table(model.name)
+            if table.schema_file.exists():
+                self.engine.show_table(model.name, table.folder)
+            elif model.schema:
+                self.engine.show_query(
+                    model.name, f"select * from {self.engine.no_rows(model.schema)}"
+                )

@@ -83,32 +83,19 @@
 
 {#- Ephemeral models are marked `not materialized`: reading them twice costs less than keeping them. -#}
 {% macro duckdb__write_parquet(rows, folder, layout) -%}
-    {%- set is_split = layout.period and layout.only_key is none %}
-    {%- set is_one_file = layout.order and not is_split %}
-    {%- set target = folder if layout.only_key is none else folder ~ '/period_key=' ~ layout.only_key %}
-    {%- set period_key = 'coalesce(' ~ hours_since_1970(layout.period) ~ ', -1)' %}
     copy (
-        select
-            * {{ 'exclude (period_start)' if layout.drops_period }}
-            {%- if is_split %},
-            {{ period_key }} as period_key
-            {%- endif %}
+        select *{{ ', ' ~ layout.file_key ~ ' as file_key' if layout.file_key }}
         from {{ modules.re.sub('(__dbt__cte__[a-z_]+ as) [(]', '\\1 not materialized (', rows) }}
-        {%- if layout.only_key is not none %}
-        where {{ period_key }} = {{ layout.only_key }}
-        {%- endif %}
-        {%- if is_one_file %}
+        {%- if layout.order and not layout.file_key %}
         order by {{ layout.order | join(', ') }}
         {%- endif %}
-    ) to {{ literal(target ~ '/rows.parquet' if is_one_file else target) }} (
+    ) to {{ datadiet.literal(folder if layout.file_key else folder ~ '/rows.parquet') }} (
         format parquet,
-        {%- if is_split %}
-        partition_by (period_key),
+        {%- if layout.file_key %}
+        partition_by (file_key),
         {%- if layout.order %}
         order_by ({{ layout.order | join(', ') }}),
         {%- endif %}
-        {%- elif not is_one_file %}
-        per_thread_output,
         {%- endif %}
         compression {{ layout.compression }},
         {%- if layout.compression == 'zstd' %}
@@ -118,8 +105,8 @@
     )
 {%- endmacro %}
 
-{% macro duckdb__stage_python_rows(build) -%}
+{% macro duckdb__stage_python_rows(rows, folder, layout) -%}
 def materialize(rows, session):
     session.register("python_rows", rows)
-    session.execute({{ '%r' | format(write_parquet('python_rows', build.stage, build.layout)) }})
+    session.execute({{ '%r' | format(datadiet.write_parquet(rows, folder, layout)) }})
 {%- endmacro %}

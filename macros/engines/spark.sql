@@ -8,12 +8,12 @@
 {%- endmacro %}
 
 {% macro spark__matches(text, pattern) -%}
-    regexp_like({{ text }}, {{ spark_pattern(pattern) }})
+    regexp_like({{ text }}, {{ datadiet.spark_pattern(pattern) }})
 {%- endmacro %}
 
 {% macro spark__replace_all(text, pattern, replacement) -%}
     {%- set java = replacement | replace('\\', '\\\\') | replace('$', '\\$') -%}
-    regexp_replace({{ text }}, {{ spark_pattern(pattern) }}, {{ literal(java) }})
+    regexp_replace({{ text }}, {{ datadiet.spark_pattern(pattern) }}, {{ datadiet.literal(java) }})
 {%- endmacro %}
 
 {% macro spark__regex_fields(text, pattern, names) -%}
@@ -21,7 +21,7 @@
 {%- endmacro %}
 
 {% macro spark__json_fields(text, structure) -%}
-    from_json({{ text }}, {{ literal(spark_type(structure)) }}, map('allowSingleQuotes', 'false'))
+    from_json({{ text }}, {{ datadiet.literal(spark_type(structure)) }}, map('allowSingleQuotes', 'false'))
 {%- endmacro %}
 
 {% macro spark__list_item(list, position) -%}
@@ -90,8 +90,9 @@
     values ('written')
 {%- endmacro %}
 
-{% macro spark__stage_python_rows(build) -%}
-engine.write(model(dbtObj(engine.table), engine.session), {{ '%r' | format(build.stage | string) }}, {{ build.layout }})
+{% macro spark__stage_python_rows(rows, folder, layout) -%}
+frame = engine.view(model(dbtObj(engine.table), engine.session))
+engine.write(engine.table({{ '%r' | format(rows) }}.replace("python_rows", frame)), {{ '%r' | format(folder | string) }}, {{ layout }})
 {%- endmacro %}
 
 {% macro spark_pattern(pattern) -%}
@@ -102,13 +103,13 @@ engine.write(model(dbtObj(engine.table), engine.session), {{ '%r' | format(build
     {%- if structure is mapping -%}
         struct<
         {%- for name, inner in structure.items() -%}
-            `{{ name | replace('`', '``') }}`: {{ spark_type(inner) }}{{ ', ' if not loop.last }}
+            `{{ name | replace('`', '``') }}`: {{ datadiet.spark_type(inner) }}{{ ', ' if not loop.last }}
         {%- endfor -%}
         >
     {%- elif structure is string -%}
         {{ structure }}
     {%- else -%}
-        array<{{ spark_type(structure[0]) }}>
+        array<{{ datadiet.spark_type(structure[0]) }}>
     {%- endif -%}
 {%- endmacro %}
 

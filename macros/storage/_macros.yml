@@ -3,20 +3,46 @@ macros:
     description: "Stages a model's pending periods, audits them and renames them into place."
 
   - name: stage_rows
-    description: The SQL or Python that writes a model's rows to its stage.
+    description: Writes a model's rows to its stage, in as many passes as its `repeat_while` asks for.
     arguments:
-      - {name: code, description: "The model's code, narrowed to its job."}
-      - {name: build, description: The model's turn in the run.}
+      - {name: build, description: The model's work in the run.}
+
+  - name: pass_number
+    description: SQL for the number of the pass, in a model with `repeat_while`.
+
+  - name: rollup_differences
+    description: A query for the tables that are more open than their lasting parent, and no sum over it.
+    arguments:
+      - {name: name, description: One model; all if not given.}
+
+  - name: differences_from_parent
+    description: A query for the periods in which one table is no sum over its parent.
+    arguments:
+      - {name: check, description: "The two tables, and how their columns match."}
+
+  - name: kept_identifiers
+    description: A query for the lasting tables that hold an address or an id of the private rows.
+    arguments:
+      - {name: name, description: One model; all if not given.}
+
+  - name: test_min_networks_per_row
+    description: |
+      The floor of a user's mart: fails for each row that too few networks share.
+
+      - `private_rows`: A private model with `period_start`, `network` and the columns.
+      - `columns`: All the mart's columns of the classes page, place and software.
+      - `at_least`: The fewest networks; `min_page_ips` if not given.
+      - `period`: The mart's column for the start of the period.
 
   - name: audit
     description: "Runs a model's own data tests on its staged rows, and refuses them if one fails."
     arguments:
-      - {name: build, description: The model's turn in the run.}
+      - {name: build, description: The model's work in the run.}
 
   - name: drop_copies
     description: "Checks an input's staged rows, and drops those that are already stored."
     arguments:
-      - {name: build, description: The input's turn in the run.}
+      - {name: build, description: The input's work in the run.}
 
   - name: checked_counts
     description: "For each period and file, its rows, and those that fail each of the model's `checks`."
@@ -44,7 +70,7 @@ macros:
     description: "`hour` or `day`: the setting, or the site's default."
 
   - name: call_python
-    description: "Calls a method in `python_udfs`."
+    description: "Calls a method of the bridge, or a function named `module:function`."
     arguments:
       - {name: method, description: Its name.}
       - {name: arguments, description: A list.}

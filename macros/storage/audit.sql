@@ -1,17 +1,22 @@
-{#- Run the model's own data tests on its staged rows, so that audit and gate are the same rules. -#}
+{#- Run the gate's own tests on a model's staged rows, so that audit and gate are the same rules. -#}
 {% macro audit(build) %}
-    {% for test in build.model.tests %}
-        {% set arguments = {'model': this} %}
-        {% for name, value in test.test_metadata.kwargs.items() if name != 'model' %}
-            {% set is_ref = value is string and value.startswith('ref(') %}
-            {% set value = '{{ ' ~ value ~ ' }}' if is_ref else value %}
-            {% do arguments.update({name: render(value) if value is string else value}) %}
-        {% endfor %}
-        {% set offenders = context['test_' ~ test.test_metadata.name](**arguments) %}
-        {% set query = 'select count(*) from (\n' ~ offenders ~ '\n) as offenders' %}
-        {% set count = run_query(call_python('narrow', [query], on=build))[0][0] %}
+    {% for test in datadiet.call_python('tests', [build, builtins.ref]) %}
+        {% set c = test.config %}
+        {% set result = run_query(get_test_sql(test.query, c.fail_calc, c.warn_if, c.error_if, c.limit))[0] %}
+        {% if result[2] and c.severity | lower == 'error' %}
+            {% do datadiet.call_python('refuse', [test.name, result[0]], on=build) %}
+        {% elif result[1] %}
+            {% do log('Warning: ' ~ test.name ~ ' found ' ~ result[0] ~ ' offenders.', info=true) %}
+        {% endif %}
+    {% endfor %}
+
+    {% for name, query in {
+        'rollups_are_sums': datadiet.rollup_differences(model.name),
+        'lasting_tables_hold_no_identifier': datadiet.kept_identifiers(model.name),
+    }.items() if query %}
+        {% set count = run_query(datadiet.call_python('narrow', [query], on=build)) | length %}
         {% if count %}
-            {% do call_python('refuse', [test.name, count], on=build) %}
+            {% do datadiet.call_python('refuse', [name, count], on=build) %}
         {% endif %}
     {% endfor %}
 {% endmacro %}

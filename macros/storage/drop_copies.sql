@@ -1,16 +1,21 @@
 {#- Stop on bad input, and keep only rows not yet stored. -#}
 {% macro drop_copies(build) %}
-    {% set staged = call_python('narrow', [this | string], on=build) %}
-    {% do call_python('survey', [checked_counts(staged)], on=build) %}
+    {% set counts = checked_counts(call_python('narrow', [this | string], on=build)) %}
 
-    {% set unseen_counts = [] %}
-    {% if build.contested %}
-        {% set rows = call_python('contested_rows', on=build) %}
-        {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, rows.others, model.columns | list) %}
-        {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
-        {% do unseen_counts.extend(checked_counts(call_python('unseen_rows', on=build))) %}
-    {% endif %}
-    {% do call_python('judge', [unseen_counts], on=build) %}
+    {#- Each round but the last leaves out at least one more file. -#}
+    {% for _ in range(1000) %}
+        {% do call_python('survey', [counts], on=build) %}
+        {% set unseen_counts = [] %}
+        {% if build.to_rewrite %}
+            {% set rows = call_python('rows_to_compare', on=build) %}
+            {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, rows.others, model.columns | list) %}
+            {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
+            {% do unseen_counts.extend(checked_counts(call_python('rewritten_rows', on=build))) %}
+        {% endif %}
+        {% if call_python('judge', [unseen_counts], on=build) %}
+            {% break %}
+        {% endif %}
+    {% endfor %}
 {% endmacro %}
 
 

@@ -10,16 +10,20 @@
             {% do given.update({name: var(name, none)}) %}
         {% endfor %}
         {% do given.update(release_period=release_period(), webrequest_format=webrequest_format()) %}
-        {% do call_python('open', [flags.WHICH, given, graph.nodes]) %}
+        {% do call_python('open', [dict(invocation_args_dict, which=flags.WHICH), given, builtins.ref, log]) %}
     {% endif %}
 {% endmacro %}
 
 
 {% macro close_home() %}
     {% if datadiet.uses_home() %}
-        {% for note in call_python('close', [results | selectattr('status', 'eq', 'error') | list | length]) %}
+        {% set run = call_python('close', [results | selectattr('status', 'eq', 'error') | list | length]) %}
+        {% for note in run.notes if run %}
             {% do log(note, info=true) %}
         {% endfor %}
+        {% if run and run.problems %}
+            {% do exceptions.raise_compiler_error(run.problems | join('\n')) %}
+        {% endif %}
     {% endif %}
 {% endmacro %}
 

@@ -31,7 +31,7 @@ class Events:
         self.site.run(**self.settings | settings)
 
     def files(self, table):
-        return sorted((self.site.home / "retained/events_sanitized" / table).glob("*/*.parquet"))
+        return sorted((self.site.home / "retained/events_sanitized" / table).glob("[0-9]*.parquet"))
 
     def rows(self, table):
         """Through the analysts' catalog. All the files must have one schema."""

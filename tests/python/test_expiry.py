@@ -8,7 +8,7 @@ import pytest
 from support import NOW, crowd, find
 
 from datadiet.inputs.files import not_ingested
-from datadiet.store import files
+from datadiet.store.commit import Commit
 from python_udfs.errors import DietError
 
 
@@ -68,14 +68,14 @@ def test_old_rows_that_expire_unreleased_are_loaded_again(site):
 
 
 def test_an_old_release_that_expires_unpublished_is_made_again(site, monkeypatch):
-    def fail_for_the_mart(staged, target, move=files.move_into_place):
-        if target.parent.name == "pageviews_sanitized":
+    def fail_for_the_mart(commit, apply=Commit.apply):
+        if any(table.folder.name == "pageviews_sanitized" for table in commit.new_parts):
             raise OSError(errno.ENOSPC, "No space left on device")
-        move(staged, target)
+        apply(commit)
 
     site.write(crowd(at=NOW - timedelta(days=100)))
     with monkeypatch.context() as patched:
-        patched.setattr(files, "move_into_place", fail_for_the_mart)
+        patched.setattr(Commit, "apply", fail_for_the_mart)
         with pytest.raises(DietError, match="No space"):
             site.run()
     assert not_ingested({}) == {site.logs / "access.log"}

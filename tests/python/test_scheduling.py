@@ -14,6 +14,7 @@ from support import DAY, FIREFOX, NOW, Site, crowd, line
 
 from datadiet.inputs.files import not_ingested
 from datadiet.store import files, home
+from datadiet.store.tables import Table
 from python_udfs.errors import DietError
 
 
@@ -31,7 +32,12 @@ def busy_log(generator, days=4):
 
 
 def published_files(site):
-    return {path: path.read_bytes() for path in site.home.glob("public/pageviews*/*/*.parquet")}
+    """The rows of each released part, which no later run may change."""
+    table = Table(next(site.home.glob("*/pageviews_sanitized"), site.home), is_private=False)
+    return {
+        part: [rows.to_pylist() for file in table.files for rows in table.rows(file, {part})]
+        for part in table.parts
+    }
 
 
 def deliver(site, lines, generator, number):
@@ -167,7 +173,7 @@ def test_twenty_kills_end_like_an_unbroken_run(site):
         time.sleep(duration * moment / 22)
         process.kill()
         process.communicate()
-        visible = site.marts(["public"])["pageviews_sanitized"]
+        visible = site.marts()["pageviews_sanitized"]
         assert {row[:-1] for row in visible} <= {
             row[:-1] for row in unbroken["pageviews_sanitized"]
         }
@@ -183,14 +189,14 @@ def test_a_disk_that_fills_at_any_commit_loses_nothing(site, monkeypatch):
     move, failed = files.move_into_place, set()
 
     def move_or_fail(staged, target):
-        """Fail once for each table, between its first part and its second."""
-        if any(target.parent.glob("2*")) and target.parent not in failed:
+        """Fail once for each table, between its rows and its list of parts."""
+        if target.name == "_parts.json" and target.parent not in failed:
             failed.add(target.parent)
             raise OSError(28, "No space left on device")
         move(staged, target)
 
     monkeypatch.setattr(files, "move_into_place", move_or_fail)
-    for _ in range(30):
+    for _ in range(40):
         try:
             site.run()
             break
@@ -207,7 +213,7 @@ def test_a_second_run_stops_and_an_analyst_blocks_nothing(site, monkeypatch):
     monkeypatch.setattr(home, "LOCK_WAIT_SECONDS", 0)
     with FileLock(site.home / "private/_lock"), pytest.raises(DietError, match="Another run"):
         site.run()
-    with duckdb.connect(site.home / "public/marts.duckdb") as analyst:
+    with duckdb.connect(site.home / "retained/marts.duckdb") as analyst:
         site.write(crowd(at=DAY + timedelta(days=1)), "later.log")
         site.call("datadiet", "run", str(site.logs))
         assert analyst.sql("select sum(view_count) from pageviews_sanitized").fetchall() == [(144,)]
@@ -237,8 +243,8 @@ def test_odd_folder_names_time_zones_and_threads_change_nothing(site, monkeypatc
 def test_a_newer_format_is_refused(site):
     site.run()
     state = site.home / "state.json"
-    state.write_text(json.dumps(json.loads(state.read_text()) | {"format_version": 2}))
-    with pytest.raises(DietError, match="format version 2"):
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"format_version": 3}))
+    with pytest.raises(DietError, match="format version 3"):
         site.run()
 
 

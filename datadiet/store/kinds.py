@@ -1,0 +1,111 @@
+"""The kinds of stored model that are made from other models. `ingest.py` has the fourth."""
+
+from collections import defaultdict
+
+from datadiet.store import files, periods
+from datadiet.store.build import Build
+from datadiet.store.jobs import Job, Planner, digest, one_for_each_period
+from datadiet.store.models import Model
+from datadiet.store.tables import Part
+
+
+class Release(Build):
+    """Each closed period's new rows, once. Rows that come later form a supplement."""
+
+    @staticmethod
+    def plan(planner: Planner, model: Model, redo: bool = False) -> Job:
+        length, growing = planner.length(model), [p for p in model.inputs if p.grows]
+        done = planner.numbers(model.tables, length)
+        loaded = planner.numbers(model.loads, length)
+        takes_late_rows = model.meta.get("supplements", bool(growing))
+        waiting = {
+            p for p, n in loaded.items() if p not in done or (takes_late_rows and n > done[p])
+        }
+        waiting = {period for period in waiting if planner.is_closed(period, model)}
+        # A month without its first days would be too low, and a period released twice too high.
+        lost = waiting and planner.lost_inputs(model, length) | planner.lost(model)
+        read = planner.numbers(growing, length)
+        due = sorted(waiting - lost)
+        return Job(
+            writes=[Part(period, max(loaded[period], read[period])) for period in due],
+            done=done,
+            key=digest([(period, loaded[period]) for period in due], planner.settings),
+            given_up=sorted((waiting & lost) - done.keys()),
+        )
+
+
+class Derived(Build):
+    """A function of its parents. A period is redone when theirs changes, but a sum only grows."""
+
+    @property
+    def may_have_more(self) -> bool:
+        return self.model.has_periods and not all(map(periods.is_dated, self.job.periods))
+
+    @staticmethod
+    def plan(planner: Planner, model: Model, redo: bool = False) -> Job:
+        length = planner.length(model)
+        if not model.has_periods:
+            return Job([Part(periods.undated(planner.now), 0)])
+        if not model.grows:
+            return Derived.plan_redoing(planner, model, redo)
+        done = planner.numbers([model], length)
+        read = planner.numbers([parent for parent in model.inputs if parent.grows], length)
+        writes = one_for_each_period(Part(p, n) for p, n in read.items() if n > done.get(p, -1))
+        return Job(writes, done, digest(writes, planner.settings))
+
+    @staticmethod
+    def plan_redoing(planner: Planner, model: Model, redo: bool) -> Job:
+        """A part's version is a digest of the parts that it was made from."""
+        length, window = planner.length(model), model.meta.get("window")
+        unit = "day" if window or len({*map(planner.length, model.inputs), length}) > 1 else length
+        made_from, numbers = defaultdict(list), defaultdict(int)
+        for parent in model.inputs:
+            for part in sorted(planner.table(parent.name).parts):
+                made_from[
+                    periods.enclosing(part.period, max(unit, length, key=periods.LENGTHS.index))
+                ].append(part)
+            if periods.LENGTHS.index(planner.length(parent)) <= periods.LENGTHS.index(length):
+                for period, number in planner.numbers([parent], length).items():
+                    numbers[period] += number
+        settings = [
+            planner.settings[name]
+            for name in model.meta.get("settings", model.meta.get("stamped_by", []))
+        ]
+        digests = {period: digest(parts, settings) for period, parts in made_from.items()}
+        lost = planner.lost_inputs(model, length)
+        lost_days = {periods.enclosing(period, "day") for period in lost}
+        current, stale = planner.table(model.name).latest(), []
+        for period in numbers.keys() - lost:
+            if model.meta.get("closed") and not planner.is_closed(period, model):
+                continue
+            around = (
+                periods.days_around(period, window or [0, 0])
+                if unit != length or window
+                else [period]
+            )
+            part, old = (
+                Part(period, numbers[period], digest(*map(digests.get, around))),
+                current.get(period),
+            )
+            # Without some of the days that it rests on, only new rows of its own redo a period.
+            is_whole = not window or lost_days.isdisjoint(around)
+            if (
+                not old
+                or part.number > old.number
+                or (is_whole and (redo or part.version != old.version))
+            ):
+                stale.append(part)
+        writes = one_for_each_period(stale)
+        return Job(writes, key=digest(writes, planner.settings))
+
+
+class Scratch(Build):
+    """Rows for another model's job. They wait aside until that commits, and then are removed or,
+    for a further table of a release, committed with it."""
+
+    def commit(self) -> None:
+        for other in set(self.scratch.parent.glob("*")) - {self.scratch}:
+            files.remove(other)
+        files.remove(self.scratch / self.model.name)
+        files.move_into_place(self.stage, self.scratch / self.model.name)
+        self.discard()

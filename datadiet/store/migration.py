@@ -1,0 +1,80 @@
+"""From format 1, which had a folder for each part and set pages beside places in `public/`.
+
+Each table changes in one commit, and the format's version last, so a run can be killed anywhere.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+
+from datadiet.store import files
+from datadiet.store.commit import Commit
+from datadiet.store.home import FORMAT_VERSION, ZONES, Home
+from datadiet.store.models import Model
+from datadiet.store.rewrite import rewrite
+from datadiet.store.sql import literal
+from datadiet.store.tables import File, Part, Table
+
+PART_FOLDER = re.compile(r"\d{4}-\d\d-\d\d(T\d\d|-undated)_\d+(_\w+)?")
+OLD_STATE = ("seen", "reopened", "finished_batch", "first_open_day", "catalogs")
+COUNTRY = ("continent", "country", "country_code")
+
+
+def migrate(
+    home: Home, models: Mapping[str, Model], protected: list[str], say: Callable[[str], None]
+) -> None:
+    stored = [model for model in models.values() if model.is_stored]
+    if home.state["format_version"] < FORMAT_VERSION:
+        say(f"Migrating {home.path} to format {FORMAT_VERSION}. It is safe to interrupt.")
+        files.remove(home.scratch)
+        for zone in ZONES:
+            for name in home.table_names(zone):
+                merge_parts(home, home.table(zone, name), models.get(name))
+        say("  Each table's parts are now in few files.")
+    for model in stored:
+        # A table may become less open at any time. To become more open, it must be audited anew.
+        if model.zone == "retained" and (home.path / "public" / model.name).exists():
+            home.move_table(model.name, "public", "retained")
+            say(f"  {model.name} has moved from public/ to retained/.")
+    if home.state["format_version"] < FORMAT_VERSION:
+        for model in (model for model in stored if model.zone == "public"):
+            protect_countries(home, model, protected)
+        say("  Protected countries now read Redacted in public/. All totals are as they were.")
+        home.state = {name: value for name, value in home.state.items() if name not in OLD_STATE}
+        home.state["format_version"] = FORMAT_VERSION
+        home.save()
+
+
+def merge_parts(home: Home, table: Table, model: Model | None) -> None:
+    folders = {
+        Part.named(f.name): f for f in table.folder.iterdir() if PART_FOLDER.fullmatch(f.name)
+    }
+    parts = set(folders)
+    if table.is_private and (model is None or model.storage == "scratch"):
+        parts = set()
+    elif model and not model.grows:  # A killed run could leave a part beside its successor.
+        parts = set({part.period: part for part in sorted(parts)}.values())
+    elif model and model.owner is not model:  # Or a release's other tables without the release.
+        owner = home.table(model.owner.zone, model.owner.name)
+        parts &= owner.parts | {
+            Part.named(n) for n in files.names(owner.folder) if PART_FOLDER.fullmatch(n)
+        }
+    if folders:
+        commit = Commit(home)
+        held = [
+            File.of_one(path, part)
+            for part in sorted(parts)
+            for path in files.parquet_files(folders[part])
+        ]
+        commit.add(table, parts, held)
+        commit.removals += folders.values()
+        commit.apply()
+
+
+def protect_countries(home: Home, model: Model, codes: list[str]) -> None:
+    table = home.table(model.zone, model.name)
+    if table.files and "country_code" in table.schema.names and codes:
+        is_protected = f"country_code in ({', '.join(map(literal, codes))})"
+        shown = {name: f"if({is_protected}, 'Redacted', {name})" for name in COUNTRY}
+        commit = Commit(home)
+        rewrite(commit, table, shown, sums=model.named("measure"), where=is_protected)
+        commit.apply()
