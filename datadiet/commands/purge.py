@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from datadiet.commands.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.inputs.buckets import is_url
 from datadiet.inputs.files import PATH_SETTINGS, as_list, not_ingested
 from datadiet.purge.guards import checked_root, excess_days
 from datadiet.purge.plan import Kept, Plan, Target, make_plan
@@ -45,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def folder(text: str) -> Path:
     if not text.strip():  # An unset shell variable must not mean the working folder.
         raise argparse.ArgumentTypeError("is empty")
-    if "://" in text:
+    if is_url(text):
         raise argparse.ArgumentTypeError(f"{text} is not a folder. {BUCKETS}")
     return Path(text).expanduser()
 
@@ -63,7 +64,7 @@ def execute(args: argparse.Namespace) -> None:
     arguments = {"paths": roots, "older_than": args.older_than, "max_days": args.max_days}
     inputs = {
         name: [
-            p if "://" in p else Path(p).expanduser().absolute()
+            p if is_url(p) else Path(p).expanduser().absolute()
             for p in as_list(args.vars.get(name))
         ]
         for name in PATH_SETTINGS

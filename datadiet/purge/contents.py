@@ -1,33 +1,20 @@
 """Date a file by what is in it."""
 
-import bz2
-import gzip
 import io
-import lzma
-import zlib
 from collections import Counter
 from collections.abc import Iterator
-from compression import zstd
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
-from typing import Any
 
+from datadiet.inputs.lines import DAMAGE, open_bytes
 from datadiet.purge.span import Span, covering
 from datadiet.purge.times import latest_in, scan
 
 FIRST_CHUNK_BYTES = 2**14  # Enough to see that a recent file is recent.
 CHUNK_BYTES = 2**20
 STRAY_SHARE = 0.05
-READ_ERRORS = (
-    OSError,
-    EOFError,
-    OverflowError,
-    ValueError,
-    lzma.LZMAError,
-    zlib.error,
-    zstd.ZstdError,
-)
+READ_ERRORS = (*DAMAGE, OverflowError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -40,24 +27,10 @@ class Contents:
 def date_contents(path: Path, cutoff: datetime) -> Contents:
     """Lines need not be in order, so all are read, unless one is later than `cutoff`."""
     with path.open("rb") as file:
-        magic = file.read(6)
-        file.seek(0)
-        if magic.startswith(b"PAR1"):
+        if file.read(4) == b"PAR1":
             return Contents(covering(parquet_spans(file)))
-        with unpacked(file, magic) as stream:
-            return date_lines(stream, cutoff)
-
-
-def unpacked(file: io.BufferedReader, magic: bytes) -> Any:
-    if magic.startswith(b"\x1f\x8b"):
-        return gzip.open(file)
-    if magic.startswith(b"BZh"):
-        return bz2.open(file)
-    if magic.startswith(b"\xfd7zXZ"):
-        return lzma.open(file)
-    if magic.startswith(b"\x28\xb5\x2f\xfd"):
-        return zstd.open(file)
-    return file
+    with open_bytes(path) as stream:
+        return date_lines(stream, cutoff)
 
 
 def date_lines(stream: io.BufferedIOBase, cutoff: datetime) -> Contents:

@@ -59,6 +59,16 @@ def folders_of(page: str) -> Iterator[str]:
         page = page.rpartition("/")[0]
 
 
+def text_kinds(kinds: Kinds, schema: pa.Schema) -> Kinds:
+    return {c.name: kinds.get(c.name) for c in schema if pa.types.is_string(c.type)}
+
+
+def summed(kinds: Kinds, schema: pa.Schema) -> dict[str, pa.DataType]:
+    """The measures to add up. A share cannot be, so the rows of a table with one stay apart."""
+    measures = {c.name: c.type for c in schema if kinds.get(c.name) == "measure"}
+    return measures if all(map(pa.types.is_integer, measures.values())) else {}
+
+
 @dataclass(frozen=True)
 class Forgotten:
     salt: str = field(default_factory=lambda: secrets.token_hex(16), repr=False)
@@ -76,7 +86,7 @@ class Forgotten:
         return hashlib.sha256(f"{self.salt}{text}".encode()).hexdigest()
 
     def with_value(self, name: str, kind: str | None, value: str) -> Forgotten:
-        if kind == PAGE:
+        if name == ANY_PAGE:
             name, value = ANY_BELOW if value.endswith("/*") else ANY_PAGE, plain_page(value)
         digest = self.digest(value)
         fields = sorted({name, *self.digests.get(digest, [])})
@@ -129,18 +139,14 @@ class Forgotten:
         return {n: f"if({hidden[n]}, '{HIDDEN}', {n})" if n in hidden else n for n in kinds}
 
     def rows(self, query: str, kinds: Kinds, schema: pa.Schema) -> str:
-        """A lasting table's query, with forgotten values hidden and equal rows added up.
-
-        A share or an average cannot be added, so the rows of a table with one stay apart.
-        """
-        texts = {c.name: kinds.get(c.name) for c in schema if pa.types.is_string(c.type)}
+        """A lasting table's query, with forgotten values hidden and equal rows added up."""
+        texts = text_kinds(kinds, schema)
         if not self.conditions(texts):
             return query
         shown = self.expressions(texts)
         columns = ", ".join(f"{shown.get(name, name)} as {name}" for name in schema.names)
         hidden = f"select {columns} from (\n{query}\n) as unhidden_rows"
-        measures = {c.name: c.type for c in schema if kinds.get(c.name) == "measure"}
-        if not measures or not all(map(pa.types.is_integer, measures.values())):
+        if not (measures := summed(kinds, schema)):
             return hidden
         sums = {
             name: f"cast(sum({name}) as {'bigint' if kind == pa.int64() else 'int'}) as {name}"
@@ -156,6 +162,12 @@ class Forgotten:
         columns = [self.hide_values(rows[name], (name,)) for name in rows.schema.names]
         return pa.RecordBatch.from_arrays(columns, schema=rows.schema)
 
+    def event_fields_for(self, names: tuple[str, ...], kind: pa.DataType) -> set[str]:
+        named = {names[-1].lower(), ".".join(names).lower()} & self.kinds.keys()
+        if pa.types.is_string(kind):
+            return named | ({ANY_PAGE} if PAGE in self.kinds.values() else set())
+        return named if pa.types.is_integer(kind) else set()
+
     def hide_values(self, values: pa.Array, names: tuple[str, ...]) -> pa.Array:
         """A forgotten whole number, such as a kept id, becomes NULL."""
         kind = values.type
@@ -165,15 +177,13 @@ class Forgotten:
         if pa.types.is_list(kind):
             items, offsets = self.hide_values(values.values, names), values.offsets.to_numpy()
             return pa.ListArray.from_arrays(pa.array(offsets), items, kind, mask=values.is_null())
-        is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
-        fields = {names[-1], ".".join(names)} & self.kinds.keys()
-        if is_text and PAGE in self.kinds.values():
-            fields.add(ANY_PAGE)
-        if not fields or not (is_text or pa.types.is_integer(kind)):
+        if not (fields := self.event_fields_for(names, kind)):
             return values
         texts = values.cast(pa.string())
         is_hit = map_distinct(texts, lambda text: bool(fields & self.fields_of(text)), pa.bool_())
-        return pc.if_else(is_hit, pa.scalar(HIDDEN if is_text else None, kind), values)
+        return pc.if_else(
+            is_hit, pa.scalar(HIDDEN if pa.types.is_string(kind) else None, kind), values
+        )
 
     def hide_columns(self, names: list[str], kinds: Kinds) -> list[str]:
         """For a test that compares lasting rows with those behind them: see `hide_forgotten`."""
