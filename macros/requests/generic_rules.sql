@@ -12,6 +12,7 @@
         'access_method': 'if(' ~ matches('user_agent', 'Mobi|Android|iPhone|iPad|Opera Mini') ~ ", 'mobile web', 'desktop')",
         'encoded_title': 'path',
         'page_title': without_index_page('title'),
+        'revision_view': 'cast(null as string)',
         'client': ['ip', 'cast(agent_id as string)'],
     }) %}
 {% endmacro %}

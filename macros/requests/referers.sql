@@ -43,19 +43,21 @@
     {% for host in hosts.split() %}
         {% set escaped = host | replace('.', '[.]') | replace('[.]*', '[.][a-z]{2,3}([.][a-z]{2,3})?') %}
         {% set is_app = host.split('.')[0] in ('com', 'org', 'ru', 'cz', 'ai') %}
-        {% do patterns.append(escaped ~ '([.].*)?' if is_app else '(.*[.])?' ~ escaped) %}
+        {% do patterns.append('^' ~ escaped ~ '([.].*)?' if is_app else '(^|[.])' ~ escaped) %}
     {% endfor %}
-    {% do return('^(' ~ patterns | join('|') ~ ')$') %}
+    {% do return('(' ~ patterns | join('|') ~ ')$') %}
 {% endmacro %}
 
 
 {#- The number of the first row of `referers` that lists a host. -#}
 {% macro referer_number(site, listed) -%}
     case
-        when {{ site }} is null then cast(null as int)
-        {%- for row in listed %}
-        when {{ matches(site, hosts_pattern(row.hosts)) }} then {{ loop.index }}
-        {%- endfor %}
+        when {{ matches(site, hosts_pattern(listed | map(attribute='hosts') | join(' '))) }}
+            then case
+                {%- for row in listed %}
+                when {{ matches(site, hosts_pattern(row.hosts)) }} then {{ loop.index }}
+                {%- endfor %}
+            end
     end
 {%- endmacro %}
 

@@ -4,24 +4,30 @@
 -#}
 {% macro resource_kind() %}
     {%- set rules = seed_rows('not_pages') %}
+    {%- set path_patterns = rules | selectattr('matched_on', 'eq', 'path') | map(attribute='pattern') %}
+    {%- set own = var('not_pages', none) %}
+    {%- set is_excluded = matches('path', own) ~ ' or ' ~ matches('path || query', own) if own else 'false' %}
     {%- set file_suffix = '^([a-z][a-z0-9]{0,4}|geojson|properties)$' %}
     {%- set page_suffixes = "'html', 'htm', 'shtml', 'shtm', 'xhtml', 'php', 'php3', 'php4', 'php5', 'php7', 'phtml', 'asp', "
         ~ "'aspx', 'jsp', 'jspx', 'jspa', 'jsf', 'cfm', 'cgi', 'do', 'action'" %}
     case
         when lower_path not like '/%' then 'other'
-        {#- Most requests are assets that their extension gives away. #}
+        {#- These two branches only save work: most requests are plain assets or plain pages. #}
         when {{ fits_any(rules, 'asset', ['extension']) }} then 'asset'
+        when
+            extension in ('', 'html') and (is_html or served_type is null) and query = ''
+            and status_code < 400 and not is_partial
+            and not {{ matches('lower_path', path_patterns | join('|')) }} and not ({{ is_excluded }})
+            then 'page'
         {%- for kind in ['probe', 'asset', 'feed', 'download', 'other'] %}
         when {{ fits_any(rules, kind, ['extension', 'content_type', 'path', 'missing_path', 'query']) }}
             then '{{ kind }}'
         {%- endfor %}
-        {%- if var('not_pages', none) %}
-        when {{ matches('path', var('not_pages')) }} or {{ matches('path || query', var('not_pages')) }} then 'other'
-        {%- endif %}
+        when {{ is_excluded }} then 'other'
         when served_type is not null then if(is_html, 'page', 'other')
+        when is_partial and not is_html then 'download'
         when extension = '' or extension in ({{ page_suffixes }}) then 'page'
         when not {{ matches('extension', file_suffix) }} then 'page'
-        when is_partial then 'download'
         else 'other'
     end
 {% endmacro %}

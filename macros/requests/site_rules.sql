@@ -1,4 +1,4 @@
 {#- Both give the same keys. `is_page` holds for a pageview and for a redirect to one. -#}
 {% macro site_rules() %}
-    {% do return(dict(wikimedia_rules() if var('site') == 'wikimedia' else generic_rules(), is_candidate='true')) %}
+    {% do return(wikimedia_rules() if var('site') == 'wikimedia' else generic_rules()) %}
 {% endmacro %}

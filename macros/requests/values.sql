@@ -13,7 +13,11 @@
 {% macro percent_decoded(text) -%}
     {%- set is_escaped = 'contains(' ~ text ~ ", '%') or contains(" ~ text ~ ', ' ~ literal('\\') ~ ')' -%}
     case
-        when {{ is_escaped }} then percent_decode(case when {{ is_escaped }} then {{ text }} end)
+        when {{ is_escaped }}
+            then coalesce(
+                {{ quickly_decoded(text) }},
+                percent_decode(case when {{ is_escaped }} then {{ text }} end)
+            )
         else {{ text }}
     end
 {%- endmacro %}

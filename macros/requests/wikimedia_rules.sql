@@ -45,6 +45,14 @@
         end
     {% endset %}
 
+    {% set revision_view %}
+        case
+            when query = '' then null
+            when {{ matches('query', '[?&]diff=') }} then 'diff'
+            when contains(query, 'action=history') then 'history'
+        end
+    {% endset %}
+
     {% do return({
         'is_page': 'case when ' ~ is_candidate ~ ' then ' ~ is_wikimedia_page(is_app) ~ ' end',
         'project': wikimedia_project('host'),
@@ -52,6 +60,7 @@
         'access_method': access_method,
         'encoded_title': wikimedia_title(),
         'page_title': page_title,
+        'revision_view': revision_view,
         'client': ['ip', 'left(user_agent, 200)', 'accept_language', "split_part(project, '.', -1)", 'app_install_id'],
     }) %}
 {% endmacro %}

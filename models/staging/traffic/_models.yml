@@ -139,4 +139,5 @@ models:
         data_type: bigint
         description: "A digest of the referrer's path, where the log has no host to say whose it is."
         config: {meta: {kind: personal}}
+      - {name: revision_view, data_type: string, description: "`diff` or `history` for such a view of a wiki page."}
       - {name: cdn_country_code, data_type: string, description: "The client's country, as a CDN logged it."}

@@ -134,5 +134,6 @@ select
     path,
     query,
     referer,
+    case when is_kept then {{ rules.revision_view }} end as revision_view,
     case when is_kept then cdn_country_code end as cdn_country_code
 from decoded

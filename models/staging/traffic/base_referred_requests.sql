@@ -49,7 +49,7 @@ sites as (
 
 ),
 
-sided as (
+compared as (
 
     select
         *,
@@ -62,8 +62,9 @@ numbered as (
 
     select
         *,
-        {{ referer_number("case when not is_internal and site != '' then site end", listed) }} as referer_number
-    from sided
+        case when not is_internal and site != '' then {{ referer_number('site', listed) }} end
+            as referer_number
+    from compared
 
 ),
 
@@ -96,7 +97,7 @@ select
     *,
     {{ without_index_page('decoded_path') }} as other_path,
     case
-        when request_kind != 'pageview' then null
+        when request_kind != 'pageview' or needed_referer is null then null
         when needed_referer in ('-', '') then 'none'
         when is_internal then 'internal'
         when referer_number is not null then {{ referer_entry('referer_number', listed, 'referer_class') }}
@@ -104,8 +105,10 @@ select
         when {{ sounds_like_a_search_engine('site') }} then 'external (search engine)'
         else 'external'
     end as referer_class,
-    case when request_kind = 'pageview' then {{ referer_entry('referer_number', listed, 'referer_name') }} end
-        as referer_name,
+    case
+        when request_kind = 'pageview' and referer_number is not null
+            then {{ referer_entry('referer_number', listed, 'referer_name') }}
+    end as referer_name,
     case when is_unlisted then left(site, 253) end as referer_host,
     case when is_internal then {{ without_index_page('cited_page') }} end as referer_path,
     case when is_unlisted then {{ digest(without_index_page('cited_page')) }} end as referer_page_id,

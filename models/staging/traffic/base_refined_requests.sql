@@ -86,5 +86,6 @@ select
     path,
     query,
     referer,
+    cast(null as string) as revision_view,
     cast(null as string) as cdn_country_code
 from clued

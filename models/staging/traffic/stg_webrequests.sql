@@ -49,5 +49,6 @@ select
     referer_path,
     referer_page_id,
     campaign,
+    revision_view,
     cdn_country_code
 from dated

@@ -47,10 +47,14 @@ models:
       - {name: referer_page_id, data_type: bigint, description: "A digest of the page's path."}
       - {name: referer_path, data_type: string, description: "The path, if the page was viewed."}
 
+  - name: int_logged_requests
+    description: >
+      One row for each readable request of a log; a client's served assets of one hour share a row.
+
   - name: int_described_requests
     description: >
-      One row for each request of a log, located and with its user agent parsed; a client's served
-      assets of one hour share a row. It is stored because each release reads it many times.
+      One row for each row of `int_logged_requests`, located and with its user agent parsed. It is
+      stored because each release reads it many times.
     config:
       meta: {storage: follow, follows: stg_webrequests}
     columns:
@@ -120,6 +124,7 @@ models:
         description: "The host of a referring site that the seed `referers` does not list."
       - {name: referer_path, data_type: string, description: "The site's own page that linked to an error."}
       - {name: campaign, data_type: string, description: '{{ doc("campaign") }}'}
+      - {name: revision_view, data_type: string, description: "`diff` or `history` for such a view of a wiki page."}
       - name: request_count
         data_type: bigint
         description: "1, or the number of assets."
@@ -136,6 +141,10 @@ models:
         data_type: bigint
         description: "A digest of the address and user agent, or of Wikimedia's actor. Spiders have none."
         config: {meta: {kind: personal}}
+
+  - name: int_diff_readers
+    description: >
+      The clients that Wikimedia's rule for crawlers of diffs takes, with their periods.
 
   - name: int_busy_clients
     description: >

@@ -1,24 +1,15 @@
 -- One row for each period and client that one of the rate rules takes in any hour of it. An hour is
 -- judged with the 23 before it. Wikimedia scores redirects too, apart from pageviews.
 {%- set is_wikimedia = var('site') == 'wikimedia' %}
-
-with requests as (
-
-    select * from {{ ref('int_described_requests') }}
-    where
-        client_id is not null
-        {%- if is_wikimedia %}
-            and request_kind != 'other' and not contains(coalesce(user_agent, ''), 'weblight')
-        {%- else %}
-            and request_kind = 'pageview'
-        {%- endif %}
-
-),
+{%- set diff_readers = ref('int_diff_readers') %}
+{%- set is_scored = "request_kind != 'other' and not contains(coalesce(user_agent, ''), 'weblight')"
+    if is_wikimedia else "request_kind = 'pageview'" %}
 
 -- No rule takes a client with fewer, which spares looking at the hours of nearly all.
-candidates as (
+with candidates as (
 
-    select client_id from requests
+    select client_id from {{ ref('int_described_requests') }}
+    where client_id is not null and request_kind != 'other'
     group by client_id
     having count(*) >= 10
 
@@ -37,8 +28,8 @@ hours as (
         count(case when sent_no_cookies then 1 end) as cookieless_count,
         {{ 'count(distinct page_title)' if is_wikimedia else '0' }} as title_count,
         {{ 'max(length(user_agent))' if is_wikimedia else '0' }} as agent_length
-    from requests
-    where client_id in (select candidates.client_id from candidates)
+    from {{ ref('int_described_requests') }}
+    where {{ is_scored }} and client_id in (select candidates.client_id from candidates)
     group by period_start, hour_start, client_id, request_kind
 
 ),
@@ -79,6 +70,12 @@ judged as (
             {%- endif %}
         end as rule
     from days
+    {%- if is_wikimedia %}
+
+        union all
+
+        select * from {{ diff_readers }}
+    {%- endif %}
 
 )
 

@@ -1,55 +1,9 @@
--- One row for each logged request, with what the lookups say about it. Served assets, which are
--- most requests, become one row for each client, hour and status.
-{%- set software_fields = dict.fromkeys(packed_fields('software'), 'string') %}
-{%- set asset_keys = [
-    'period_start', 'hour_start', 'batch', 'request_kind', 'ip', 'user_agent', 'project', 'resource_kind',
-    'is_get', 'status',
-] %}
-{%- set carried = page_request_columns() + ['resource_kind', 'is_get', 'status', 'is_ranged', 'path'] %}
-{%- set others = ['referer_class', 'referer_host', 'referer_path', 'referer_page_id', 'cdn_country_code'] %}
-{%- set is_served_asset = "coalesce(resource_kind = 'asset' and status < 400, false)" %}
-{%- set details = (carried + others) | reject('in', asset_keys + ['requested_at', 'is_ranged']) | list %}
-
-with logged as (
-
-    select * from {{ ref('stg_webrequests') }}
-    where not is_refined and request_kind != 'malformed' and ip is not null
-
-),
-
-requests as (
-
-    select
-        {{ (asset_keys + details) | join(', ') }},
-        requested_at,
-        is_ranged,
-        bytes_sent,
-        cast(1 as bigint) as request_count
-    from logged
-    where not {{ is_served_asset }}
-
-    union all
-
-    select
-        {{ asset_keys | join(', ') }},
-        {%- for column in details %}
-            null as {{ column }},
-        {%- endfor %}
-        min(requested_at) as requested_at,
-        false as is_ranged,
-        cast(sum(bytes_sent) as bigint) as bytes_sent,
-        count(*) as request_count
-    from logged
-    where {{ is_served_asset }}
-    group by {{ asset_keys | join(', ') }}
-
-),
-
-parsed_agents as (
+-- One row for each row of `int_logged_requests`, with what the lookups say about it.
+with parsed_agents as (
 
     select
         *,
-        {{ json_fields('software_json', software_fields) }} as parsed
+        {{ json_fields('software_json', dict.fromkeys(packed_fields('software'), 'string')) }} as parsed
     from {{ ref('int_user_agents') }}
 
 ),
@@ -78,9 +32,15 @@ places as (
 )
 
 select
-    {%- for column in carried %}
+    {%- for column in page_request_columns() %}
         requests.{{ column }},
     {%- endfor %}
+    requests.resource_kind,
+    requests.is_get,
+    requests.is_ranged,
+    requests.status,
+    requests.path,
+    requests.revision_view,
     requests.bytes_sent,
     requests.request_count,
     case
@@ -105,6 +65,7 @@ select
         when requests.referer_class is not null
             then if(own.referer_host is not null, 'internal', requests.referer_class)
     end as referer_class,
+    -- A site that is named by its address may be someone's home.
     case
         when
             own.referer_host is null and requests.referer_class like 'external%'
@@ -113,7 +74,7 @@ select
     end as referer_host,
     case when requests.request_kind != 'pageview' then coalesce(requests.referer_path, own.referer_path) end
         as referer_path
-from requests
+from {{ ref('int_logged_requests') }} as requests
 left join agents using (user_agent)
 left join places
     on {{ 'requests.ip' if var('geoip_database', none) else 'requests.cdn_country_code' }} = places.located

@@ -3,41 +3,13 @@
 -- stylesheet from it or by citing a page that the site has. A bare host proves nothing either way.
 {%- set home_id = digest("'/'") %}
 
-with requests as (
-
-    select *
-    from {{ ref('stg_webrequests') }}
-    where project = 'site' and request_kind != 'malformed'
-
-),
-
--- Each period is judged by the 24 hours before it and by itself, however many were loaded at once.
-spans as (
-
-    select distinct period_start from requests
-
-),
-
-titles as (
+with titles as (
 
     select distinct
         period_start,
         page_title
-    from requests
-    where request_kind = 'pageview'
-
-),
-
-pages as (
-
-    select
-        spans.period_start,
-        {{ digest('titles.page_title') }} as referer_page_id,
-        titles.page_title as referer_path
-    from titles
-    inner join spans
-        on titles.period_start between spans.period_start - interval 24 hours and spans.period_start
-    group by spans.period_start, titles.page_title
+    from {{ ref('stg_webrequests') }}
+    where project = 'site' and request_kind = 'pageview'
 
 ),
 
@@ -48,8 +20,28 @@ citations as (
         referer_host,
         referer_page_id,
         ip
-    from requests
-    where referer_host is not null
+    from {{ ref('stg_webrequests') }}
+    where project = 'site' and referer_host is not null and request_kind != 'malformed'
+
+),
+
+periods as (
+
+    select distinct period_start from citations
+
+),
+
+-- Each period is judged by itself and the 24 hours before it, however many were loaded at once.
+pages as (
+
+    select
+        periods.period_start,
+        {{ digest('titles.page_title') }} as referer_page_id,
+        titles.page_title as referer_path
+    from titles
+    inner join periods
+        on titles.period_start between periods.period_start - interval 24 hours and periods.period_start
+    group by periods.period_start, titles.page_title
 
 ),
 
@@ -58,7 +50,7 @@ voters as (
     select
         period_start,
         citations.referer_host,
-        max(case
+        min(case
             when referer_page_id = {{ home_id }} then null
             when referer_page_id is null or pages.referer_path is not null then 1
             else -1
