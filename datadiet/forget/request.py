@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 import pyarrow.compute as pc
 import pyarrow.dataset
 
-from datadiet.store.forgotten import ANY_PAGE, HIDDEN, HIDDEN_WITH, PAGE, Forgotten
+from datadiet.store.forgotten import ANY_PAGE, HIDDEN, HIDDEN_WITH, NOT_PAGES, PAGE, Forgotten
 from datadiet.store.sightings import Stored, fields_by_column
 from python_udfs.errors import DietError
 
 # The marts' own words for what they count. They name nobody, and the gate goes by them.
 OWN_WORDS = {"access_method", "agent_type", "category", "edit_count_bucket", "event_table", "field"}
 OWN_WORDS |= {"outcome", "reason", "referer_class", "request_kind", "status_class", "verdict"}
-# These have the class of a page, since they describe the view, and hold none.
-NOT_PAGES = frozenset({"referer_name", "campaign"})
 NAMES_NOBODY = frozenset({HIDDEN, "Unknown", "-"})
 
 type Value = tuple[str, str | None, str]  # A field, its class, and a text.

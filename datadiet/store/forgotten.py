@@ -23,6 +23,8 @@ HIDDEN = "Redacted"
 PAGE = "page"
 # In place of a field: every column of the class `page`, for one page or for all below a folder.
 ANY_PAGE, ANY_BELOW = "(page)", "(folder)"
+# These have the class of a page, since they describe the view, and hold none.
+NOT_PAGES = ("referer_name", "campaign")
 
 COUNTRY = ("continent", "country", "country_code")
 # Each column of a fingerprint, and the columns whose forgotten values hide it too. A continent
@@ -82,6 +84,10 @@ class Forgotten:
     def __bool__(self) -> bool:
         return bool(self.digests)
 
+    @property
+    def has_pages(self) -> bool:
+        return ANY_PAGE in self.kinds or ANY_BELOW in self.kinds
+
     def digest(self, text: str) -> str:
         return hashlib.sha256(f"{self.salt}{text}".encode()).hexdigest()
 
@@ -112,8 +118,8 @@ class Forgotten:
 
         A place or software under a name of the user's own could be any field of its class.
         """
-        if kind == PAGE and PAGE in self.kinds.values():
-            return [ANY_PAGE, *({name} & self.kinds.keys())]
+        if kind == PAGE and name not in NOT_PAGES:
+            return [ANY_PAGE] if self.has_pages else []
         by_class = kind in ("place", "software") and name not in HIDDEN_WITH
         return [f for f, its in self.kinds.items() if f == name or (by_class and its == kind)]
 
@@ -165,7 +171,7 @@ class Forgotten:
     def event_fields_for(self, names: tuple[str, ...], kind: pa.DataType) -> set[str]:
         named = {names[-1].lower(), ".".join(names).lower()} & self.kinds.keys()
         if pa.types.is_string(kind):
-            return named | ({ANY_PAGE} if PAGE in self.kinds.values() else set())
+            return named | ({ANY_PAGE} if self.has_pages else set())
         return named if pa.types.is_integer(kind) else set()
 
     def hide_values(self, values: pa.Array, names: tuple[str, ...]) -> pa.Array:
