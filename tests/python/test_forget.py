@@ -126,7 +126,7 @@ def test_a_dry_run_changes_nothing_and_its_checksum_fits_no_other_request(site, 
         with pytest.raises(SystemExit, match="2"):
             main(["forget", arguments])
     assert "check its spelling" in forget("--page", "/people/Ada", execute=False)
-    assert "leaving 3 value(s) of " in forget("--value", "city=Berlin", execute=False)
+    assert "leaving 21 value(s) of " in forget("--value", "city=Berlin", execute=False)
     assert contents(site) == before
 
 
