@@ -1,184 +1,188 @@
-"""Charts as inline SVG. All are drawn at a phone's width, and a wide page sets two side by side."""
+"""Lay charts out in percent of their box, so that they fill any width while their text keeps its
+size. `templates/parts.html` draws them as SVG, and the style sheet colours them."""
 
 import math
-from collections.abc import Mapping
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
 
-import altair as alt
-import vl_convert
-from markupsafe import Markup
+from datadiet.report import words
+from datadiet.report.catalog import Row
+from datadiet.report.figures import Series
+from datadiet.report.labels import BUCKET_MEASURES, Label
 
-from datadiet.report import labels, words
-from datadiet.report.labels import INK, MUTED, RED, RULE, Label
-from datadiet.report.marts import Series
-from datadiet.report.study import Rows
-
-WIDTH, HEIGHT = 380, 240
-MOST_DOTS = 14
-# How a step's time is written, and how many such labels fit.
-TIME_AXES = {
-    "hour of one day": ("%H:%M", 6),
-    "hour": ("%-d %b %H:%M", 3),
-    "day": ("%-d %b", 5),
-    "month": ("%b %Y", 4),
-}
-SHORT_NUMBER = "replace(format(datum.value, datum.value < 1000 ? '~g' : '~s'), 'G', 'B')"
-THEME = {
-    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
-    "background": None,
-    "padding": 2,
-    "autosize": {"type": "fit", "contains": "padding"},
-    "aria": False,
-    "view": {"stroke": None},
-    "text": {"fontSize": 12, "color": INK},
-    "axis": {
-        "labelFontSize": 12,
-        "labelColor": MUTED,
-        "labelPadding": 5,
-        "titleFontSize": 12,
-        "titleFontWeight": "normal",
-        "titleColor": MUTED,
-        "titlePadding": 8,
-        "gridColor": RULE,
-        "tickColor": labels.GREY,
-        "domainColor": labels.GREY,
-    },
-    "axisX": {"grid": False, "labelAngle": 0},
-    "axisY": {"domain": False, "ticks": False},
-}
+FEWEST_SLOTS, MOST_TICKS, MOST_DOTS, WEEK = 4, 4, 31, 7
 
 
-def svg(chart: Any, height: int = HEIGHT) -> Markup:
-    spec = chart.to_dict(validate=False) | {"width": WIDTH, "height": height, "config": THEME}
-    return Markup(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+class Point(NamedTuple):
+    """From the left and from the top."""
+
+    x: float
+    y: float
 
 
-def plot(rows: Rows) -> alt.Chart:
-    return alt.Chart({"values": rows})  # type: ignore[arg-type]
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str
+    tip: str = ""
 
 
-def milliseconds(moment: datetime) -> float:
-    return moment.replace(tzinfo=UTC).timestamp() * 1000
+@dataclass
+class Chart:
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    key: Mapping[str, Label] = field(default_factory=dict)
+    boxes: list[Box] = field(default_factory=list)
+    lines: list[tuple[list[Point], str]] = field(default_factory=list)
+    dots: list[tuple[Point, str]] = field(default_factory=list)
 
 
-def colours(key: Mapping[str, Label]) -> alt.Color:
-    """The page writes the legend, since text in HTML wraps."""
-    scale = alt.Scale(domain=list(key), range=[label.colour for label in key.values()])
-    return alt.Color("name:N", scale=scale, legend=None)
+class Slots:
+    """A chart with one slot for each step, side by side, and values from 0 to `highest`."""
+
+    def __init__(self, count: int, highest: float, smallest_step: float) -> None:
+        self.width = 100 / max(count, FEWEST_SLOTS)
+        self.left = (100 - count * self.width) / 2
+        rough = max(highest / 4, smallest_step)
+        power = 10 ** math.floor(math.log10(rough))
+        self.step = next(n * power for n in (1, 2, 5, 10) if n * power >= rough)
+        self.steps = max(1, math.ceil(highest / self.step))
+
+    def x(self, slot: float) -> float:
+        return self.left + (slot + 0.5) * self.width
+
+    def y(self, value: float) -> float:
+        return 100 - 100 * value / (self.step * self.steps)
+
+    def box(self, slot: int, low: float, high: float, colour: str, fill: float = 0.78) -> Box:
+        top = self.y(high)
+        return Box(self.x(slot - fill / 2), top, self.width * fill, self.y(low) - top, colour)
+
+    def tip(self, slot: int, text: str) -> Box:
+        return Box(self.x(slot - 0.5), 0, self.width, 100, "tip", text)
+
+    def y_ticks(self, spell: Callable[[float], str]) -> list[tuple[float, str]]:
+        return [(self.y(n * self.step), spell(n * self.step)) for n in range(self.steps + 1)]
 
 
-def timeline(series: Series, key: Mapping[str, Label]) -> tuple[Rows, alt.Scale, alt.Axis]:
-    """Each step gets a slot as long as it lasts, with its label under the middle."""
-    rows = []
-    for row in (row for row in series.rows if row["name"] in key):
-        start, end = milliseconds(row["start"]), milliseconds(row["end"])
-        gap = (end - start) * 0.1
-        slot = {"start": start + gap, "end": end - gap, "middle": (start + end) / 2}
-        rows.append(row | slot | {"half": (end - start) / 2})
-    first, last, half = milliseconds(series.start), milliseconds(series.end), rows[0]["half"]
-    spare = max(0, 3 * half - (last - first) / 2)
-    is_one_day = series.step == "hour" and series.start.date() == series.rows[-1]["start"].date()
-    spelling, most_ticks = TIME_AXES["hour of one day" if is_one_day else series.step]
-    ticks: list[float] = []
-    for row in rows:
-        if not ticks or row["middle"] - ticks[-1] >= (last - first) / most_ticks:
-            ticks.append(row["middle"])
-    label = f"utcFormat(datum.value - {half * (series.step == 'hour')}, '{spelling}')"
-    axis = alt.Axis(title=None, values=ticks, labelExpr=label, labelFlush=False)
-    return rows, alt.Scale(domain=[first - spare, last + spare], nice=False, zero=False), axis
+def step_names(series: Series) -> dict[int, str]:
+    """As many as fit a phone. Days are named a whole number of weeks apart, where they can be."""
+    starts, every = list(enumerate(series.starts)), math.ceil(len(series.starts) / MOST_TICKS)
+    if series.step == "month":
+        return {n: f"{start:%b %Y}" for n, start in starts[(every - 1) // 2 :: every]}
+    if MOST_TICKS < len(starts) <= WEEK:
+        return {n: f"{start:%a}" for n, start in starts}
+    if every > WEEK / 2:
+        every = WEEK * round(every / WEEK)
+    return {n: f"{start.day} {start:%b}" for n, start in starts[(every - 1) // 2 :: every]}
 
 
-def bars_over_time(series: Series, key: Mapping[str, Label]) -> Markup:
-    rows, scale, axis = timeline(series, key)
-    heights: dict[float, float] = {}
-    for row in sorted(rows, key=lambda row: list(key).index(row["name"])):
-        row["floor"] = heights.get(row["start"], 0)
-        row["top"] = heights[row["start"]] = row["floor"] + row["value"]
-    counts = alt.Axis(title=None, tickCount=5, tickMinStep=1, labelExpr=SHORT_NUMBER)
-    x, y = alt.X("start:Q", scale=scale, axis=axis), alt.Y("top:Q", axis=counts)
-    return svg(plot(rows).mark_rect().encode(x, y, colours(key), x2="end:Q", y2="floor:Q"))
-
-
-def shares_over_time(series: Series, key: Mapping[str, Label]) -> Markup:
-    rows, scale, axis = timeline(series, key)
-    top = max(0.01, *(row["value"] for row in rows))
-    y = alt.Y("value:Q", title=None).axis(tickCount=5, format="~%")
-    lines = plot(rows).mark_line(strokeWidth=2, point=len(rows) <= MOST_DOTS * len(key))
-    x = alt.X("middle:Q", scale=scale, axis=axis)
-    return svg(lines.encode(x, y.scale(domain=[0, top], nice=True), colours(key)))
-
-
-def hidden_by_field(shares: Mapping[str, float]) -> Markup:
-    key = labels.present(labels.FIELDS, shares)
-    rows = [
-        {"name": name, "text": label.text, "share": shares[name], "all": 1}
-        | {"figure": words.percent(shares[name])}
-        for name, label in key.items()
-    ]
-    fields = plot(rows).encode(alt.Y("text:N", sort=None, title=None).axis(labelColor=INK))
-    whole = alt.X("all:Q", axis=None).scale(domain=[0, 1.22], nice=False)
-    return svg(
-        fields.mark_bar(height=12, color="#efede7").encode(whole)
-        + fields.mark_bar(height=12).encode(colours(key), x="share:Q")
-        + fields.mark_text(align="right").encode(x=alt.datum(1.22), text="figure:N"),
-        height=22 * len(rows) + 4,
-    )
-
-
-def powers_of_ten(low: float, high: float) -> list[float]:
-    first, last = math.floor(math.log10(low)), max(1, math.ceil(math.log10(high)))
-    return [10.0**power for power in range(first, last + 1)]
-
-
-def distribution(bins: Rows, threshold: int, noun: str) -> Markup:
-    """Log-log. A range of sizes is drawn as the average for one size, which keeps the slope."""
-    rows = [
-        {
-            "name": name,
-            "size": math.sqrt(row["smallest_size"] * row["largest_size"]),
-            "value": row[name] / (row["largest_size"] - row["smallest_size"] + 1),
-        }
-        for row in bins
-        for name in labels.BUCKET_MEASURES
-    ]
-    widest = 1.3 * max(10, 3 * threshold, *(row["size"] for row in rows))
-    values = [row["value"] for row in rows]
-    levels = powers_of_ten(min(values), max(values))
-    sizes = alt.Scale(type="log", domain=[0.8, widest], nice=False)
-    x = alt.X("size:Q", scale=sizes, title=f"Distinct {noun}s in a group")
-    steps = (1, 2, 5) if widest < 1000 else (1,)
-    ticks = [power * step for power in powers_of_ten(1, widest) for step in steps]
-    x = x.axis(values=ticks, labelExpr=SHORT_NUMBER, labelOverlap=False)
-    y = alt.Y("value:Q", title=None).scale(type="log", domain=[levels[0], levels[-1]])
-    marked = levels if len(levels) <= 8 else [n for n in levels if round(math.log10(n)) % 2 == 0]
-    y = y.axis(values=marked, labelExpr=SHORT_NUMBER)
-    edge = plot([{"size": max(0.8, threshold - 0.5), "left": 0.8}]).encode(x)
-    note = alt.value(f"Threshold: {words.counted(threshold, noun)}")
-    side: Any = "left" if threshold**2 < widest else "right"
-    return svg(
-        edge.mark_rect(color=RED, opacity=0.09).encode(x2="left:Q")
-        + edge.mark_rule(color=RED, strokeDash=[4, 3])
-        + edge.mark_text(align=side, baseline="bottom", y=-4, color=RED).encode(text=note)
-        + plot(rows)
-        .mark_line(strokeWidth=1.2, point={"size": 26})
-        .encode(x, y, colours(labels.BUCKET_MEASURES)),
-        height=260,
-    )
-
-
-def grid(cells: Rows) -> Markup:
-    rows = [cell | {"figure": words.percent(cell["unsafe_share"])} for cell in cells]
-    plain: dict[str, Any] = {"domain": False, "ticks": False, "labelColor": INK}
-    table = plot(rows).encode(
-        alt.X("min_pages:O", title="Fewest pages in a group").axis(orient="top", **plain),
-        alt.Y("min_ips:O", title="Fewest IPs in a group").axis(**plain),
-    )
-    heat = alt.Color("unsafe_share:Q", legend=None).scale(range=["#eef6f4", "#5cada5"])
-    return svg(
-        table.mark_rect(stroke="white", strokeWidth=2).encode(heat)
-        + table.mark_rect(filled=False, stroke=RED, strokeWidth=2.5).transform_filter(
-            "datum.is_in_force"
+def over_time(
+    series: Series, known: Mapping[str, Label], highest: float, are_shares: bool = False
+) -> tuple[Chart, Slots]:
+    """The axes, and a tooltip for each step."""
+    key = {name: label for name, label in known.items() if name in series.values}
+    slots = Slots(len(series.starts), highest, 0.01 if are_shares else 1)
+    is_daily = series.step == "day"
+    x_ticks = [(slots.x(n), name) for n, name in step_names(series).items()]
+    chart = Chart(x_ticks, slots.y_ticks("{:.0%}".format if are_shares else words.short), key)
+    spell = words.percent if are_shares else words.number
+    for n, start in enumerate(series.starts):
+        values = (
+            f"{label.text}: {spell(series.values[name][n] or 0)}" for name, label in key.items()
         )
-        + table.mark_text().encode(text="figure:N")
+        heading = f"{start:%A} {words.day(start)}" if is_daily else f"{start:%B %Y}"
+        chart.boxes.append(slots.tip(n, "\n".join([heading, *values])))
+    return chart, slots
+
+
+def highest_of(series: Series, known: Mapping[str, Label]) -> float:
+    return max((v or 0 for name in known for v in series.values.get(name, ())), default=0)
+
+
+def stacked(series: Series, known: Mapping[str, Label]) -> Chart:
+    columns = zip(*series.values.values(), strict=True)
+    chart, slots = over_time(series, known, max((sum(filter(None, c)) for c in columns), default=0))
+    for n in range(len(series.starts)):
+        low = 0.0
+        for name, label in chart.key.items():
+            if value := series.values[name][n]:
+                chart.boxes.append(slots.box(n, low, low + value, label.colour))
+                low += value
+    return chart
+
+
+def nested(series: Series, known: Mapping[str, Label]) -> Chart:
+    """Each further name has a narrower column, in front of the one before."""
+    chart, slots = over_time(series, known, highest_of(series, known))
+    for depth, (name, label) in enumerate(chart.key.items()):
+        chart.boxes += [
+            slots.box(n, 0, value, label.colour, 0.78 / (1 + depth))
+            for n, value in enumerate(series.values[name])
+            if value
+        ]
+    return chart
+
+
+def shares(series: Series, known: Mapping[str, Label]) -> Chart:
+    """A line breaks where a step has no rows."""
+    chart, slots = over_time(series, known, highest_of(series, known), are_shares=True)
+    for name, label in chart.key.items():
+        for is_missing, run in groupby(enumerate(series.values[name]), lambda at: at[1] is None):
+            if not is_missing:
+                points = [Point(slots.x(n), slots.y(value or 0)) for n, value in run]
+                chart.lines.append((points, label.colour))
+                if len(series.starts) <= MOST_DOTS or len(points) == 1:
+                    chart.dots += [(point, label.colour) for point in points]
+    return chart
+
+
+def hours(rows: list[Row]) -> Chart:
+    highest = max(row["count"] for row in rows)
+    slots = Slots(24, highest, 1)
+    x_ticks = [(slots.x(hour), words.clock(hour, rows[0]["minute"])) for hour in range(0, 24, 6)]
+    chart = Chart(x_ticks, slots.y_ticks(words.short))
+    for row in rows:
+        hour, count = row["hour"], row["count"]
+        chart.boxes += [
+            slots.tip(hour, f"{words.clock(hour, row['minute'])}: {words.number(count)}"),
+            slots.box(hour, 0, count, "teal" if count == highest else "pale"),
+        ]
+    return chart
+
+
+def distribution(bins: list[Row], threshold: int) -> Chart:
+    """Log-log. A range of sizes is drawn as the average for one size, which keeps the slope."""
+    sizes = [math.sqrt(row["smallest_size"] * row["largest_size"]) for row in bins]
+    levels = {
+        name: [math.log10(r[name] / (r["largest_size"] - r["smallest_size"] + 1)) for r in bins]
+        for name in BUCKET_MEASURES
+    }
+    every_level = [level for measure in levels.values() for level in measure]
+    low, high = min(0, math.floor(min(every_level))), max(1, math.ceil(max(every_level)))
+    smallest, widest = 0.8, 1.3 * max(10, 3 * threshold, *sizes)
+
+    def x(size: float) -> float:
+        return 100 * math.log(size / smallest) / math.log(widest / smallest)
+
+    def y(level: float) -> float:
+        return 100 * (high - level) / (high - low)
+
+    steps = (1, 2, 5) if widest < 300 else (1,)
+    marked = [size for power in range(10) for n in steps if (size := n * 10**power) < widest]
+    powers = range(high, low - 1, -math.ceil((high - low) / 7))
+    chart = Chart(
+        [(x(size), words.short(size)) for size in marked],
+        [(y(power), words.short(10**power)) for power in powers],
+        BUCKET_MEASURES,
+        [Box(0, 0, x(max(smallest, threshold - 0.5)), 100, "shade")],
     )
+    for name, label in BUCKET_MEASURES.items():
+        points = [Point(x(size), y(level)) for size, level in zip(sizes, levels[name], strict=True)]
+        chart.lines.append((points, label.colour))
+        chart.dots += [(point, label.colour) for point in points]
+    return chart

@@ -48,7 +48,7 @@ def records(rows: Relation) -> Iterator[tuple[Any, ...]]:
 
 
 def print_table(rows: Relation) -> None:
-    """A terminal gets what fits it. A pipe gets every row and whole columns, a line for each row."""
+    """A terminal gets what fits it. A pipe gets every row and whole columns, in plain lines."""
 
     def harmless(column: str, kind: str) -> str:
         replaced = f"regexp_replace({column}, '{TERMINAL_CONTROLS}', '\ufffd', 'g')"
@@ -80,9 +80,7 @@ def print_json(rows: Relation) -> None:
     def finite(column: str, kind: str) -> str:
         return f"if(isfinite({column}), {column}, null)" if kind in ("float", "double") else column
 
-    objects = each_column(rows, finite).query(
-        "found", "select to_json(struct_pack(*columns(*))) from found"
-    )
+    objects = each_column(rows, finite).project("to_json(struct_pack(*columns(*)))")
     sys.stdout.write("[")
     sys.stdout.writelines(f"{',' * (n > 0)}\n{text}" for n, (text,) in enumerate(records(objects)))
     sys.stdout.write("\n]\n")

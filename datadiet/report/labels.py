@@ -1,65 +1,90 @@
-"""The plain words and the colours for the marts' codes, in the order that the report shows them."""
+"""The plain words and the colours for the marts' codes, in the order that the pages show them."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
-
-INK, MUTED, RULE = "#1c2430", "#5b6573", "#e3e1da"
-TEAL, PALE_TEAL, BLUE, AMBER = "#14746f", "#8cc5bf", "#3a6ea5", "#d9922e"
-RED, PLUM, GREY = "#b3402f", "#7d5ba6", "#c3c7cc"
 
 
 class Label(NamedTuple):
+    """`colour` is a class of the style sheet."""
+
     text: str
-    colour: str
+    colour: str = "teal"
     meaning: str = ""
 
 
+TREND = {"views": Label("Pageviews", "pale"), "visitors": Label("Visitors", "teal")}
 OUTCOMES = {
-    "published": Label("Published", TEAL, "Counted in a group that meets every rule."),
-    "withheld": Label("Withheld", RED, "Too recognisable even with everything hidden."),
-    "wrong_ip": Label("Wrong IP", AMBER, "From a gateway or a script, not from one reader."),
-    "waiting": Label("Waiting", BLUE, "Loaded, but not yet released."),
-    "not_pageview": Label("Not a pageview", GREY, "Images, scripts, feeds, errors and the like."),
-    "malformed": Label("Malformed", PLUM, "Lines that could not be read."),
+    "published": Label("Published", "teal", "Counted in a group that meets every rule."),
+    "withheld": Label("Withheld", "plum", "Too recognisable even with everything redacted."),
+    "wrong_ip": Label("Wrong IP", "amber", "From a gateway, a script or an ignored network."),
+    "waiting": Label("Waiting", "blue", "Loaded, but not yet released."),
+    "not_pageview": Label("Not a pageview", "grey", "Images, scripts, feeds, errors and the like."),
+    "malformed": Label("Malformed", "ink", "Lines that could not be read."),
 }
 FIELDS = {
-    "page_title": Label("Page title", AMBER),
-    "continent": Label("Continent", TEAL),
-    "country": Label("Country", TEAL),
-    "subdivision": Label("Region", TEAL),
-    "city": Label("City", TEAL),
-    "os_family": Label("Operating system", BLUE),
-    "os_major": Label("System version", BLUE),
-    "os_minor": Label("System minor version", BLUE),
-    "browser_family": Label("Browser", BLUE),
-    "browser_major": Label("Browser version", BLUE),
-    "device_family": Label("Device model", BLUE),
-    "app_version": Label("App version", BLUE),
-    "zero_carrier": Label("Mobile carrier", BLUE),
+    "page_title": Label("Page title", "amber"),
+    "access_method": Label("Desktop or mobile", "blue"),
+    "continent": Label("Continent"),
+    "country": Label("Country"),
+    "subdivision": Label("Region"),
+    "city": Label("City"),
+    "zero_carrier": Label("Mobile carrier"),
+    "os_family": Label("Operating system", "blue"),
+    "os_major": Label("System version", "blue"),
+    "os_minor": Label("System minor version", "blue"),
+    "browser_family": Label("Browser", "blue"),
+    "browser_major": Label("Browser version", "blue"),
+    "device_family": Label("Device model", "blue"),
+    "app_version": Label("App version", "blue"),
 }
-FIELDS_OVER_TIME = {
-    "page_title": FIELDS["page_title"],
-    "country": FIELDS["country"],
-    "browser_major": FIELDS["browser_major"],
+MAIN_FIELDS = ("page_title", "country", "browser_family")
+AUTOMATED_RULES = {
+    "no_assets": Label(
+        "Pages alone", meaning="Its kind of browser loads no style, script or image."
+    ),
+    "probe": Label("Probing", meaning="It asked for files such as /.env."),
+    "too_many": Label("Too many pages", meaning="More in a day than a person reads."),
+    "too_fast": Label("Too fast", meaning="Thirty pages a minute, or more."),
+    "few_pages": Label("The same few pages", meaning="Many views of a few titles, with no cookie."),
+    "odd_agent": Label("Odd user agent", meaning="Far shorter or longer than a browser's."),
 }
-AGENTS = {"user": Label("People", TEAL), "spider": Label("Crawlers", GREY)}
 DEVICE_PARTS = {
-    "uniques_underestimate": Label("Counted by the cookie", TEAL),
-    "uniques_offset": Label("Estimated, without cookies", PALE_TEAL),
+    "uniques_underestimate": Label("Counted by the cookie"),
+    "uniques_offset": Label("Estimated, without cookies", "pale"),
 }
-BUCKET_MEASURES = {"bucket_count": Label("Groups", TEAL), "request_count": Label("Views", PLUM)}
+BUCKET_MEASURES = {"bucket_count": Label("Groups"), "request_count": Label("Views", "plum")}
 REASONS = {
-    "unreliable_app": Label("Unreliable app", TEAL, "Its app invents IDs, or has one for all."),
-    "too_many_apps": Label("Too many apps", AMBER, "More apps in a day than a person uses."),
-    "short_lived": Label("Short-lived", BLUE, "Seen for a moment, and not on the days around."),
-    "random_ids": Label("Random IDs", PLUM, "Its app shares next to no IDs with others."),
+    "unreliable_app": Label("Unreliable app", "teal", "Its app invents IDs, or has one for all."),
+    "too_many_apps": Label("Too many apps", "amber", "More apps in a day than a person uses."),
+    "short_lived": Label("Short-lived", "blue", "Seen for a moment, and not on the days around."),
+    "random_ids": Label("Random IDs", "plum", "Its app shares next to no IDs with others."),
 }
-UNITS = {"ip": "IP", "page": "page"}
-VALUES = {"Redacted": "Hidden", "-": "Not given"}
+UNITS = {"ip": "network", "page": "page"}
 
-
-def present(known: dict[str, Label], names: Iterable[str]) -> dict[str, Label]:
-    """The labels of these names. One that the report does not know goes by its code."""
-    found = set(names)
-    others = {name: Label(name, MUTED) for name in sorted(found - known.keys())}
-    return {name: label for name, label in known.items() if name in found} | others
+# Names for the rows of rankings. A value that is not here goes by itself.
+NOT_GIVEN = {"-": "Not given"}
+CHANNELS = {
+    "none": "Direct, or no referrer",
+    "unknown": "Unknown",
+    "internal": "Links within the site",
+    "external": "Other sites",
+    "external (search engine)": "Search engines",
+    "external (media sites)": "Social and media sites",
+    "external (AI chatbot)": "AI chatbots",
+}
+CRAWLERS = {"Other": "Not on the list"}
+ACCESS = {"desktop": "Desktop", "mobile web": "Phone or tablet", "mobile app": "Mobile app"}
+AGENTS = {"user": "People", "spider": "Crawlers", "automated": "Scripts that pose as browsers"}
+KINDS = {
+    "page": "Pages",
+    "asset": "Images, styles and scripts",
+    "feed": "Feed polls",
+    "download": "Downloads",
+    "other": "Other",
+}
+STATUSES = {
+    "1xx": "1xx Informational",
+    "2xx": "2xx Served",
+    "3xx": "3xx Redirected or unchanged",
+    "4xx": "4xx Not found or refused",
+    "5xx": "5xx Server error",
+}

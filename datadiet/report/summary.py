@@ -1,50 +1,80 @@
 """What the home holds after a run, in a few lines."""
 
-import duckdb
+import textwrap
+from collections.abc import Iterator
 
-from datadiet.store.catalog import read_table
+from datadiet.report import labels, privacy, words
+from datadiet.report.catalog import Marts, open_marts
+from datadiet.report.days import gaps, name_gaps
 from datadiet.store.home import home_path
 
 OUTCOMES = {
     "published": "",
-    "withheld": "unsafe even with everything hidden",
-    "wrong_ip": "from gateways and scripts",
+    "withheld": "unsafe even with everything redacted",
+    "wrong_ip": "from gateways, scripts and ignored networks",
     "not_pageview": "assets, feeds, errors and the like",
     "malformed": "unreadable lines",
     "waiting": "their period is still open",
 }
-QUERY = (
-    "select page_title, sum(view_count) as views from pageviews_by_page_daily "
-    "where agent_type = 'user' group by 1 order by 2 desc limit 10"
-)
+ZONES = [
+    "  public/    views by page, source, country and browser: for anyone, by `datadiet publish`",
+    "  retained/  the same in full detail, visitors, downloads, errors, crawlers: for your staff",
+    "  private/   addresses and identifiers, until they expire",
+]
+# Advice is worth its line only where this share of the views would gain.
+NOTABLE_SHARE = 0.05
+WIDTH = 100
 
 
 def is_new_home() -> bool:
     return not (home_path() / "retained/marts.duckdb").exists()
 
 
+def accounting(marts: Marts) -> Iterator[str]:
+    rows = marts.rows("select outcome, sum(request_count) as n from request_accounting group by 1")
+    counts = {row["outcome"]: row["n"] for row in rows}
+    if total := sum(counts.values()):
+        yield f"Requests in {home_path()}: {total:,}"
+        for outcome, meaning in OUTCOMES.items():
+            if count := counts.get(outcome):
+                share = words.percent(count / total)
+                yield f"  {outcome:<14}{count:>13,}{share:>8}  {meaning}".rstrip()
+
+
+def redaction(marts: Marts) -> Iterator[str]:
+    lost = {row["field"]: row["share"] for row in privacy.lost_fields(marts)}
+    if "page_title" not in lost:
+        return
+    shares = [
+        f"the {labels.FIELDS[field].text.lower()} in {words.percent(lost[field])}"
+        for field in labels.MAIN_FIELDS
+        if field in lost
+    ]
+    yield f"Of people's pageviews, redaction took {words.listed(shares)}."
+    if lost["page_title"] >= NOTABLE_SHARE:
+        yield "To name more pages, set sitemap_path to your sitemap, or list them in public_pages."
+
+
+def first_advice(marts: Marts) -> Iterator[str]:
+    countries = marts.rows("select distinct country from pageviews_by_country_daily")
+    if {row["country"] for row in countries} - {"Redacted"} == {"Unknown"}:
+        yield "Geography is off. For countries, set geoip_database to a MaxMind-format file."
+    yield (
+        "A changed setting affects only later days. To start over with other settings, "
+        "delete that folder and run again on the same logs."
+    )
+
+
 def describe(is_first_run: bool = False) -> str:
-    home = home_path()
-    with duckdb.connect() as db:
-        accounting = read_table(home / "retained/request_accounting")
-        counts = dict(
-            db.sql(f"select outcome, sum(request_count) from {accounting} group by 1").fetchall()
-        )
-        hidden = db.sql(f"""
-            select field, sum(hidden_view_count) / sum(view_count) as share
-            from {read_table(home / "retained/information_loss")} group by 1 order by 2 desc, 1
-        """).fetchall()
-    total = sum(counts.values())
-    if not total:
-        return f"\n{home} is up to date. It holds no web requests."
-    lines = [f"\nRequests in {home}: {total:,}"]
-    for outcome, meaning in OUTCOMES.items():
-        count = counts.get(outcome, 0)
-        lines.append(f"  {outcome:<14}{count:>13,}{count / total:>8.1%}  {meaning}".rstrip())
-    if hidden:
-        lines.append("\nShare of views that lost each field")
-        lines += [f"  {field:<16}{share:>7.1%}" for field, share in hidden]
-    if is_first_run:
-        lines.append("\nA changed setting affects only later days.")
-    query = f'datadiet query "{QUERY}"'
-    return "\n".join([*lines, "\nTry:", f"  {query}"])
+    with open_marts() as db:
+        marts = Marts(db)
+        if not (counted := list(accounting(marts))):
+            return f"\n{home_path()} is up to date. It holds no web requests."
+        notes = list(redaction(marts))
+        if missing := gaps(marts):
+            notes.append(f"There are no requests for {name_gaps(missing)}. Are logs missing?")
+        if is_first_run:
+            notes += first_advice(marts)
+    notes.append("`datadiet report` shows it all on one page.")
+    wrapped = [textwrap.fill(note, WIDTH) for note in notes]
+    return "\n".join(["", *counted, "That folder holds", *ZONES, *wrapped])

@@ -4,64 +4,81 @@ from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
+from report_support import HOSTILE, assert_fits_phone_and_desktop, browser
 from support import DAY, crowd, line
 
 from datadiet import cli
-from datadiet.report import words
 
-CHROMIUM = shutil.which("chromium")
-FLAGS = (
-    "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
-HOSTILE = '/<script>console.error(1)</script><img src="x">' + "long" * 15
-PERSONAL = ("198.51.100.", "ada-diagnosis")
+PERSONAL = ("198.51.1.100", "ada-diagnosis")
+NOON = DAY + timedelta(hours=12)
+CRAWLER = "Mozilla/5.0 (compatible; GPTBot/1.2; +https://openai.com/gptbot)"
 
 
 def report(site, *arguments, status=0, **settings):
-    out = site.folder / "report.html"
-    assert cli.main(["report", "--out", str(out), *arguments, "--vars", str(settings)]) == status
+    out, given = site.folder / "report.html", str(site.settings | settings)
+    assert cli.main(["report", "--out", str(out), *arguments, "--vars", given]) == status
     return out.read_text()
 
 
 def sections(html):
-    return re.findall(r'<section id="([\w-]+)"', html)
+    return re.findall(r'<section (?:id|class)="([\w-]+)"', html)
 
 
-def publish(site):
-    popular = [line(f"198.51.100.{n + 1}", quote(HOSTILE)) for n in range(12)]
-    rare = [line("198.51.100.1", "/ada-diagnosis")]
-    site.write(crowd() + popular + rare + crowd(at=DAY + timedelta(days=1)))
+def load(site):
+    """A fortnight with 72 views a day and 13 more on its last, after a day and a gap."""
+    site.settings["public_pages"] = "/page-[0-9]+|/<script.*|/guide.pdf|/gone"
+    days = [crowd(at=NOON - timedelta(days=n)) for n in (*range(14), 17)]
+    site.write(
+        [
+            *(request for day in days for request in day),
+            *(line(f"198.51.{n + 1}.100", quote(HOSTILE), NOON) for n in range(12)),
+            *(line(f"198.51.{n + 1}.100", "/guide.pdf", NOON) for n in range(4)),
+            *(line(f"198.51.{n + 1}.100", "/gone", NOON, status=404) for n in range(3)),
+            *(line("203.0.113.7", f"/page-{n}", NOON, CRAWLER) for n in range(5)),
+            line("198.51.1.100", "/ada-diagnosis", NOON),
+        ]
+    )
     site.run()
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-def test_a_browser_draws_the_charts_and_asks_for_nothing(site):
-    from playwright.sync_api import sync_playwright
+def test_an_owner_reads_the_report_in_a_browser(site):
+    load(site)
+    report(site, "--time-zone", "Asia/Tokyo")
+    address = (site.folder / "report.html").as_uri()
+    with browser() as (page, messages, requests):
 
-    publish(site)
-    report(site)
-    address, messages, requests = (site.folder / "report.html").as_uri(), [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split())
-        # Without its content policy, so that the page's own escaping is what is tested.
-        page = browser.new_page(bypass_csp=True)
-        page.on("console", lambda message: messages.append(message.text))
-        page.on("pageerror", messages.append)
-        page.on("request", lambda request: requests.append(request.url))
+        def shown(selector):
+            return " ".join(page.locator(selector).filter(visible=True).inner_text().split())
+
+        def figure(title):
+            return shown(f"figure:has(h3:text-is('{title}'))")
+
+        def ink():
+            return page.evaluate("getComputedStyle(document.body).color")
+
         page.goto(address)
-        for width in (1200, 320):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") == width
-            charts = page.locator(".chart svg").all()
-            assert len(charts) == 7
-            for chart in charts:
-                assert chart.bounding_box()["width"] > 250
-                assert chart.locator(".role-mark path").count() >= 2
-                assert "NaN" not in chart.inner_html()
-        assert page.get_by_text(HOSTILE).is_visible()
+        assert_fits_phone_and_desktop(page)
+        assert shown("[data-figure=views]") == "Pageviews 517 ▲ 2.6% from 504"
+        assert shown("[data-figure=visitors]") == "Visitors 84 was 84"
+        assert HOSTILE in figure("Top pages") and "0.2% redacted" in figure("Top pages")
+        assert "geoip_database" in figure("Countries") and "Unknown" not in shown("main")
+        assert "busiest from 21:00" in figure("Hours of the day")
+        assert "/guide.pdf 4" in figure("Downloads") and "/gone 3" in figure("Not found")
+        assert "GPTBot 5" in figure("AI crawlers")
+        assert not re.search("carrier|city|hidden", shown("main"), re.IGNORECASE)
         assert page.get_by_role("heading", name="The privacy gate passed").is_visible()
-        assert page.locator(".headline dd").first.inner_text() == "157"
+
+        assert "no requests for" not in shown(".readers")
+        page.get_by_text("All 18 days").click()
+        assert shown("[data-figure=views]") == "Pageviews 1,093"
+        assert "no requests for" in shown(".readers")
+        assert_fits_phone_and_desktop(page)
+
+        light = ink()
+        page.emulate_media(color_scheme="dark")
+        assert ink() != light
+        page.emulate_media(media="print")
+        assert ink() == light and not page.locator(".tabs").is_visible()
         assert (messages, requests) == ([], [address])
 
         with page.expect_console_message(), page.expect_request("**/x"):
@@ -69,50 +86,55 @@ def test_a_browser_draws_the_charts_and_asks_for_nothing(site):
         assert messages and len(requests) == 2
 
 
-def test_the_report_tells_the_truth_and_outlives_the_private_rows(site):
-    publish(site)
-    html = report(site)
+def test_the_report_tells_the_truth_and_outlives_the_private_rows(site, capsys):
+    load(site)
+    said = " ".join(capsys.readouterr().out.split())
+    assert "There are no requests for" in said and "Geography is off" in said
+    html = report(site, "--from", str(DAY.date()))
     assert sections(html) == [
-        *("gate", "rules", "requests", "hidden", "study", "grid", "traffic", "limits")
+        *("readers", "files", "crawlers", "gate", "rules", "requests", "redacted", "study", "grid")
     ]
+    assert "<dd>85</dd>" in html
     held = str(site.query("select ip, page_title from stg_webrequests"))
     assert all(value in held and value not in html for value in PERSONAL)
     assert str(site.folder) not in html
-    assert "<dd>72</dd>" in report(site, "--from", str(DAY.date() + timedelta(days=1)))
 
     failed = report(site, status=1, min_ips=13)
     assert "The privacy gate failed" in failed and "offenders" in failed
-    assert "/page-1" in html and "/page-1" not in failed
+    assert sections(failed)[0] == "gate"
+    assert all(text in html and text not in failed for text in ("/page-1", "/gone", "Firefox"))
 
     site.age(days=2)
     shutil.rmtree(site.logs)
     site.logs.mkdir()
     site.run(retention_days=2)
+    assert "Geography is off" not in capsys.readouterr().out
     assert site.query("select count(*) from stg_webrequests") == [(0,)]
     expired = report(site)
-    assert "No private rows are held" in expired and "<dd>157</dd>" in expired
-    assert {"no-study", "traffic"} <= set(sections(expired)) and "grid" not in sections(expired)
+    assert "No private rows are held" in expired and "<dd>1,093</dd>" in expired
+    assert {"no-study", "readers"} <= set(sections(expired)) and "grid" not in sections(expired)
 
 
 def test_homes_with_nothing_to_show(site, capsys):
     assert cli.main(["report", "--out", str(site.folder / "report.html")]) == 1
     assert "never been run" in capsys.readouterr().err
     site.run()
-    assert sections(report(site)) == ["gate", "rules", "limits"]
+    assert sections(report(site)) == ["gate", "rules"]
     assert cli.main(["report", "--out", str(site.home / "public/report.html")]) == 1
     assert "cannot go into public/" in capsys.readouterr().err
-
-
-def test_a_share_is_never_rounded_to_none_or_all():
-    shares = [0, 0.0004, 0.5, 0.9996, 1]
-    assert list(map(words.percent, shares)) == ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]
+    with pytest.raises(SystemExit):
+        cli.main(["report", "--time-zone", "Europe/Berln"])
+    assert "Europe/Berlin" in capsys.readouterr().err
 
 
 def test_the_demo_ends_in_a_report_with_every_area(site):
     site.call("datadiet", "demo")
     html = (site.folder / "demo/report.html").read_text()
-    assert sections(html)[-5:] == ["traffic", "devices", "edits", "quality", "limits"]
-    assert not re.search(r"\b\d+\.\d+\.\d+\.\d+\b", re.sub(r' d="[^"]*"', "", html))
+    assert sections(html) == [
+        *("readers", "files", "crawlers") * 3,
+        *("devices", "edits", "quality", "gate", "rules", "requests", "redacted", "study", "grid"),
+    ]
+    assert not re.search(r"\b\d+\.\d+\.\d+\.\d+\b", html)
     site.home = site.folder / "demo/warehouse"
     ((devices,),) = site.query(
         "select sum(uniques_estimate) from unique_devices_monthly "
