@@ -1,0 +1,1 @@
+"""The public marts as a static open-data site."""
