@@ -39,7 +39,7 @@ macros:
       - `period`: The mart's period column.
       - `lookup`: A smaller relation that has the rest of the grain.
       - `lookup_key`: The columns that join it to the private rows.
-      - `lookup_columns`: The columns of the grain that come from it.
+      - `lookup_columns`: The columns of the grain that come from it; if not given, those of a bucket.
 
   - name: test_titles_are_common
     description: |
@@ -69,11 +69,6 @@ macros:
 
       - `columns`: The columns that hold places.
       - `period`: The column that `thresholds_since` is compared with.
-
-  - name: test_evidence_is_enough
-    description: |
-      Fails for each text that shows without being listed or having the evidence, by a recount of
-      the witnesses.
 
   - name: test_witnesses_are_real
     description: |

@@ -98,3 +98,6 @@ macros:
   - name: hidden_with_parents
     description: SQL for a field that reads `Redacted` where one above it does.
     arguments: [*name]
+
+  - name: bucket_columns
+    description: The columns that together name a bucket in a mart.

@@ -41,11 +41,12 @@
         'IPv6 address': '([0-9A-Fa-f]{1,4}:){3}|[0-9A-Fa-f]::',
         'UUID': '[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}',
         'phone or account number': '[0-9]{10}',
-        'hexadecimal digits': '[0-9A-Fa-f]{16}',
+        'hexadecimal digits': '[0-9A-Fa-f]{12}',
         'long run with a digit': '[0-9][0-9A-Za-z]{15}|[0-9A-Za-z]{15}[0-9]',
-        'longer run than a word': '[0-9A-Za-z]{32}',
-        'digits among letters': '([0-9]+[A-Za-z]+){3}',
-        'scrambled capitals': '([0-9A-Z]+[a-z]{1,2}){4}',
+        'longer run than a word': '[0-9A-Za-z]{40}',
+        'no vowels': '[b-df-hj-np-tv-xz]{9}',
+        'digits among letters': '[0-9][A-Za-z][0-9A-Za-z]{2,}[0-9][A-Za-z]|([A-Za-z][0-9]+){3}',
+        'scrambled capitals': '(([0-9][A-Za-z]|[a-z][A-Z][0-9A-Z]|[A-Z][a-z][0-9A-Z]|[A-Z]{2}[a-z])[0-9A-Za-z_-]*){3}',
     } -%}
     {{ matches(text, shapes.values() | join('|')) }}
 {%- endmacro %}

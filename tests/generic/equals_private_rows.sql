@@ -10,6 +10,8 @@
     lookup=none, lookup_key=[], lookup_columns=[]
 ) %}
 
+{%- set columns = datadiet.hide_forgotten(columns) %}
+{%- set lookup_columns = datadiet.hide_forgotten(lookup_columns or (datadiet.bucket_columns() if lookup else [])) %}
 {%- set lookup_digest = datadiet.hash_key(lookup_columns + ["'gate'"]) %}
 
 select period

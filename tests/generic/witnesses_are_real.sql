@@ -12,7 +12,7 @@
 with witnesses as (
 
     select period_start, field, project, text, ip, software_kind, search_engine
-    from {{ ref('int_known_text') }}
+    from {{ model }}
     where network is not null
 
 ),

@@ -4,11 +4,7 @@ models:
       One row for each period and outcome. Every request is counted once, for ever.
     config:
       contract: {enforced: true}
-      meta:
-        zone: retained
-        storage: refresh
-        follows: stg_webrequests
-        watches: [int_released_views]
+      meta: {zone: retained}
     columns:
       - &period_start
         name: period_start
@@ -29,7 +25,7 @@ models:
       One row for each period, agent type and field: the share of views that lost it, and the bits lost.
     config:
       contract: {enforced: true}
-      meta: {zone: retained, storage: refresh, follows: int_released_views}
+      meta: {zone: retained}
     columns:
       - *period_start
       - name: agent_type

@@ -7,10 +7,8 @@ models:
     config:
       contract: {enforced: true}
       meta:
-        zone: public
-        threshold: min_ips
-        storage: follow
-        follows: int_released_views
+        zone: retained
+        additive: true
         repeats: int_released_buckets
         # Short keys sort in half the time. They are made of published values alone.
         order:
@@ -37,11 +35,6 @@ models:
             columns: [page_title, referer_class, referer_name, campaign]
             lookup: ref('int_released_buckets')
             lookup_key: [release, bucket_key]
-            lookup_columns: [
-              period_start, project, language_variant, access_method, agent_type, continent,
-              country, country_code, subdivision, city, os_family, os_major, os_minor,
-              browser_family, browser_major, device_family, app_version, zero_carrier,
-            ]
     columns:
       - name: period_start
         data_type: timestamp
@@ -151,7 +144,7 @@ models:
       Views by day and page: a sum over `pageviews_sanitized`.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+      meta: {zone: public}
     columns:
       - &day {name: day, data_type: date, description: "The day, in UTC.", config: {meta: {kind: period}}}
       - *project
@@ -165,7 +158,7 @@ models:
       continent read `Redacted`.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+      meta: {zone: public}
     columns:
       - *day
       - *project
@@ -181,7 +174,7 @@ models:
       Views by day, system and browser: a sum over `pageviews_sanitized`.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+      meta: {zone: public}
     columns:
       - *day
       - *project
@@ -197,7 +190,7 @@ models:
       Views by day and by where their readers came from: a sum over `pageviews_sanitized`.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: pageviews_sanitized}
+      meta: {zone: public}
     columns:
       - *day
       - *project
@@ -212,7 +205,7 @@ models:
       hours released under `site: wikimedia`, as on a smaller site the hour points at the reader.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: pageviews_sanitized, optional: true}
+      meta: {zone: public, optional: true}
     columns:
       - {name: hour, data_type: timestamp, description: "The start of the hour, in UTC.", config: {meta: {kind: period}}}
       - *project

@@ -1,25 +1,39 @@
 -- One row for each safe bucket, page, referrer and campaign. It comes after the accounting, so that
 -- no stopped run leaves published views that nothing accounts for.
 -- depends_on: {{ ref('request_accounting') }}
-with counts as (
+{%- set fields = bucket_columns() %}
+
+-- Two buckets can read alike, where one hides a value that the other had as unknown text.
+with alike as (
 
     select
+        release,
         bucket_key,
+        min(bucket_key) over (partition by release, {{ hash_key(fields) }}) as first_key
+    from {{ ref('int_released_buckets') }}
+
+),
+
+counts as (
+
+    select
+        coalesce(twins.first_key, bucket_key) as bucket_key,
         release,
         if(shows_title, page, coalesce(folder, 'Redacted')) as page_title,
         referer_class,
         referer_name,
         campaign,
         count(*) as view_count
-    from {{ ref('int_released_views') }}
+    from {{ ref('int_released_views') }} as views
+    left join (select * from alike where first_key != bucket_key) as twins
+        using (release, bucket_key)
     where outcome = 'published'
     group by all
 
 )
 
 select
-    buckets.period_start,
-    {%- for field in fixed_fields() + hideable_fields() | list %}
+    {%- for field in fields %}
         buckets.{{ field }},
     {%- endfor %}
     counts.page_title,

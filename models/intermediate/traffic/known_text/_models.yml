@@ -12,7 +12,7 @@ models:
   - name: int_sitemap
     description: One row for each URL in `sitemap_path`.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch}
     columns:
       - {name: host, data_type: string, description: "Its host, in lower case."}
       - {name: path, data_type: string, description: "Its decoded path."}
@@ -27,7 +27,7 @@ models:
     description: >
       One row for each witness that is kept of a period's text, and one for all its other requests.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch}
     columns:
       - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
       - &field
@@ -56,7 +56,7 @@ models:
   - name: int_verdicts
     description: One row for each text of a period that may show, as itself or as a folder.
     config:
-      meta: {storage: scratch, feeds: int_released_views, window: [-29, 0]}
+      meta: {storage: scratch, window: [-29, 0]}
     columns:
       - *period_start
       - *field
@@ -73,10 +73,11 @@ models:
       The rows of `int_sightings`, each with what its text shows as in that release. Models read
       it through the macro `known_text`.
     config:
-      meta: {storage: companion, feeds: int_released_views, window: [-29, 0]}
+      meta: {storage: release, window: [-29, 0]}
     data_tests:
-      - evidence_is_enough:
-          name: known_text_has_its_evidence
+      - witnesses_are_real:
+          name: witnesses_are_real
+          config: {meta: {window: []}}
     columns:
       - *period_start
       - {name: release, data_type: int, description: "The release's number: that of the last load it covers."}

@@ -1,5 +1,4 @@
 -- Each text of a release with what it shows as, and the witnesses that later periods count too.
--- depends_on: {{ ref('common_names') }}
 {%- set names = packed_fields('software') %}
 
 with sightings as (
@@ -80,7 +79,7 @@ windows as (
 
 select
     period_start,
-    {{ release_number('int_released_views') }} as release,
+    {{ release_number('int_known_text') }} as release,
     field,
     project,
     text,

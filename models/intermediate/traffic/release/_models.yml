@@ -3,7 +3,7 @@ models:
     description: >
       One row for each published bucket of a release, with its published values.
     config:
-      meta: {storage: companion, feeds: int_released_views}
+      meta: {storage: release}
     data_tests:
       - hidden_with_parent:
           name: released_parents_hide_their_children
@@ -40,7 +40,7 @@ models:
     description: >
       One row for each release, agent type and field, with what was hidden.
     config:
-      meta: {storage: companion, feeds: int_released_views}
+      meta: {storage: release}
     columns:
       - *period_start
       - name: agent_type
@@ -62,7 +62,7 @@ models:
       The release, and the traffic area's commit point: one row for each pageview of a closed
       period. The gate recounts every threshold from these rows.
     config:
-      meta: {storage: release, follows: stg_webrequests}
+      meta: {storage: release, marts: [pageviews_sanitized]}
     data_tests:
       - min_distinct_per_bucket:
           name: buckets_have_min_ips

@@ -1,7 +1,6 @@
 -- The release: one row for each pageview, with its outcome and the bucket it is published under.
 -- Moving it into place is the commit point. Marts only ever repeat what it says.
 -- depends_on: {{ ref('int_released_buckets') }}, {{ ref('int_released_loss') }}
--- depends_on: {{ ref('referers') }}
 -- depends_on: {{ ref('int_places') }}, {{ ref('int_clients') }}
 select
     views.period_start,

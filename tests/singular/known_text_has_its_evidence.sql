@@ -1,17 +1,16 @@
-{#-
-    Fails for each text that shows without being listed or having the evidence. It counts the
-    witnesses anew, for the periods whose evidence is all still held. Evidence only grows within a
-    day, so a text is checked for the first period of each day in which it shows.
--#}
-{% test evidence_is_enough(model) %}
-
+-- Every text that shows is listed or has its evidence. The witnesses are counted anew, for each
+-- period whose evidence is all still held. Evidence only grows within a day, so a text is checked
+-- for the first period of each day in which it shows.
+{{ config(meta={'window': [-29, 0]}) }}
+{%- set known = ref('int_known_text') %}
 {%- set since = var('thresholds_since', none) %}
+{%- set audited = call_python('due_periods', ['int_known_text']) if execute else [] %}
 
 with held as (
 
     select periods.period_start, count(*) as held_periods
-    from (select distinct period_start from {{ model }}) as periods
-    inner join (select distinct period_start from {{ model }} as sightings) as earlier
+    from (select distinct period_start from {{ known }}) as periods
+    inner join (select distinct period_start from {{ known }}) as earlier
         on {{ is_in_window('earlier.period_start', 'periods.period_start') }}
     group by periods.period_start
 
@@ -22,13 +21,17 @@ shown as (
     select distinct
         period_start, release, field, project, text, shown_as, known_by, evidence_days,
         {{ threshold(var('min_page_ips'), 'min_page_ips') }} as required
-    from {{ model }} as verdicts
+    from {{ known }} as verdicts
     inner join held using (period_start)
     where
         shown_as != 'Redacted'
         and field != 'software'
         and held_periods >= evidence_periods
         and coalesce(known_by, '') not in ('site', 'sitemap')
+        {%- if audited %}
+            and period_start in (timestamp '{{ audited | join("', timestamp '") }}')
+            and release = {{ release_number('int_known_text') }}
+        {%- endif %}
         {%- if since %}
         and not (coalesce(known_by, '') = 'public_pages' and period_start < timestamp '{{ since }}')
         {%- endif %}
@@ -62,8 +65,8 @@ witnesses as (
         project, subject_field, subject, network, software_kind, search_engine,
         date_trunc('day', period_start) as day,
         min(period_start) as first_seen
-    from {{ model }} as sightings
-    inner join ({{ spellings(model) }}) as spellings using (field, text)
+    from {{ known }} as sightings
+    inner join ({{ spellings(known) }}) as spellings using (field, text)
     semi join subjects using (project, subject_field, subject)
     where network is not null
     group by all
@@ -101,7 +104,7 @@ majorities as (
     from (select * from shown where known_by = 'majority') as hosts
     inner join (
         select period_start, release, text, sum(request_count) as request_count
-        from {{ model }} as sightings
+        from {{ known }} as sightings
         where field = 'project'
         group by period_start, release, text
     ) as asked on {{ is_in_window('asked.period_start', 'hosts.period_start', 'hosts.evidence_days') }}
@@ -132,5 +135,3 @@ select period_start
 from shown
 anti join majorities using (period_start, release, text)
 where known_by = 'majority'
-
-{% endtest %}
