@@ -39,8 +39,9 @@ def build(dbt: Dbt, *selection: str) -> None:
 
 
 def run(dbt: Dbt, *flags: str) -> None:
+    is_first_run = summary.is_new_home()
     build(dbt, *flags)
-    say(summary.describe())
+    say(summary.describe(is_first_run))
 
 
 def execute(args: argparse.Namespace) -> None:

@@ -17,13 +17,13 @@ from datadiet.events import gate
 from datadiet.events.edit_counts import EditCounting
 from datadiet.events.load import EventLoad
 from datadiet.events.sanitization import Sanitization
-from datadiet.inputs import log_formats, settings
+from datadiet.inputs import settings
 from datadiet.inputs.load import RequestLoad, VisitLoad
 from datadiet.store import forgotten, periods, policy
 from datadiet.store.build import Build
 from datadiet.store.engine import Engine
 from datadiet.store.home import Home
-from datadiet.store.jobs import Planner
+from datadiet.store.jobs import Planner, digest
 from datadiet.store.models import read_models
 from datadiet.store.run import Run
 from python_udfs.errors import DietError
@@ -87,6 +87,8 @@ class Bridge:
                 upkeep.expire(home, given, models, say)
             planner = Planner(home, models, settings.check(given), datetime.now(UTC))
             self.run = Run(self.engine, planner, flags["which"], AREAS)
+            macros = [macro.macro_sql for macro in ref.manifest.macros.values()]
+            self.run.project_version = digest(macros, [m.node["checksum"] for m in models.values()])
             protected = protected_countries(given, Path(ref.config.project_root))
             self.run.open(bool(flags.get("full_refresh")), protected, say)
         except BaseException:
@@ -160,9 +162,6 @@ class Bridge:
         )
         kinds = {column.name: column.kind for column in texts}
         return forgotten.Forgotten.of(self.run.home.state).hide_columns(columns, kinds)
-
-    def log_format(self, name: str) -> log_formats.LogFormat:
-        return log_formats.compile_format(name)
 
 
 def protected_countries(given: Mapping[str, Any], project: Path) -> list[str]:

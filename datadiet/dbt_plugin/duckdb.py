@@ -17,7 +17,7 @@ from dbt.adapters.duckdb.impl import DuckDBAdapter
 from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
 
-from datadiet.dbt_plugin import bridge, duckdb_errors, parquet_inputs
+from datadiet.dbt_plugin import bridge, duckdb_errors, parquet_inputs, shortcuts
 from datadiet.store.catalog import read_table
 from datadiet.store.engine import SCHEMA, BatchFunction
 from datadiet.store.home import ZONES, Home
@@ -178,4 +178,5 @@ class Plugin(BasePlugin):
         if (command := getattr(flags, "WHICH", None)) not in COMMANDS_WITH_HOOKS:
             engine.show_home(hides_private_rows=command == "show")
         duckdb_errors.install(engine.opened)
+        shortcuts.install()
         bridge.install(DuckDBAdapter, engine)

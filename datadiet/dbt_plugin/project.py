@@ -1,23 +1,21 @@
 """Invoke dbt on this project, wherever it is installed."""
 
 import gc
-import hashlib
 import json
 import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from datadiet.dbt_plugin import cache
 from datadiet.store.home import home_path
 from python_udfs.errors import DietError
 
 PACKAGE = Path(__file__).parent.parent
 PROJECT = PACKAGE / "dbt" if (PACKAGE / "dbt").is_dir() else PACKAGE.parent
-PARSED = ("*.yml", "analyses/**/*", "macros/**/*", "models/**/*", "seeds/**/*", "tests/**/*.sql")
 
 
 def project_dir() -> Path:
@@ -25,19 +23,6 @@ def project_dir() -> Path:
     file = Path("dbt_project.yml")
     is_ours = file.exists() and re.search(r"""^profile: *["']?datadiet\b""", file.read_text(), re.M)
     return Path.cwd() if is_ours else PROJECT
-
-
-def manifest_file(project: Path, target: str) -> Path | None:
-    """Where the parsed project is kept. No setting changes datadiet's own graph, so all homes share
-    it. A user's own project may read anything while it is parsed, so it is parsed in each run."""
-    if (project / "packages.yml").exists() or (project / "dependencies.yml").exists():
-        return None
-    digest = hashlib.sha256(f"{project} {version('dbt-core')} {version('dbt-duckdb')}".encode())
-    for path in sorted(path for pattern in PARSED for path in project.glob(pattern)):
-        if path.is_file() and path.name not in ("datadiet.yml", ".user.yml"):
-            digest.update(bytes(path) + path.read_bytes())
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "datadiet"
-    return cache / f"{target}-{digest.hexdigest()[:16]}.msgpack"
 
 
 def engine_of(target: str) -> AbstractContextManager[None]:
@@ -56,9 +41,15 @@ class Dbt:
         # dbt loads a `.env`, which must not move the home halfway through a command.
         os.environ["DATADIET_HOME"], self.project = str(home_path()), project_dir()
         gc.disable()  # Importing dbt makes a million objects and no garbage.
+        from mashumaro.config import BaseConfig
+
+        BaseConfig.lazy_compilation = True  # Of dbt's hundreds of serializers, a run needs few.
         from dbt.cli.main import dbtRunner
 
         self.runner, self.settings, self.target = dbtRunner, settings, target
+        digest = cache.project_digest(self.project)
+        # No setting changes the graph, so all homes share it.
+        self.cached = cache.folder() / f"{target}-{digest}.msgpack" if digest else None
         gc.freeze()
         gc.enable()
 
@@ -66,30 +57,28 @@ class Dbt:
         from dbt.contracts.graph.manifest import Manifest
         from dbt.parser.manifest import extended_mashumaro_encoder, extended_mashumuro_decoder
 
-        cached = manifest_file(self.project, self.target)
-        if cached is None:
+        if self.cached is None:
             return self.call(self.runner(), ["parse"], self.settings)
-        if cached.exists():
-            manifest = Manifest.from_msgpack(
-                cached.read_bytes(), decoder=extended_mashumuro_decoder
-            )
-            manifest.build_flat_graph()
+        if not self.cached.exists():
+            manifest = self.call(self.runner(), ["parse"], {})
+            cache.save(self.cached, manifest.to_msgpack(extended_mashumaro_encoder))
             return manifest
-        manifest = self.call(self.runner(), ["parse"], {})
-        packed = manifest.to_msgpack(extended_mashumaro_encoder)
-        try:
-            cached.parent.mkdir(parents=True, exist_ok=True)
-            draft = cached.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(packed)
-            draft.replace(cached)
-        except OSError:
-            pass  # A scheduler's user may have no cache folder. It then parses in each run.
+        packed = self.cached.read_bytes()
+        manifest = Manifest.from_msgpack(packed, decoder=extended_mashumuro_decoder)
+        manifest.build_flat_graph()
         return manifest
 
     def invoke(self, *arguments: str, on_event: Callable[[Any], None] | None = None) -> Any:
         """Compiling writes the settings into a manifest, so each invocation loads its own."""
-        runner = self.runner(self.load_manifest(), [on_event] if on_event else [])
-        return self.call(runner, list(arguments), self.settings)
+        manifest = self.load_manifest()
+        sources = {macro.macro_sql for macro in manifest.macros.values()}
+        sources.update(node.raw_code for node in manifest.nodes.values())
+        templates = self.cached and cache.compiled_templates(
+            self.cached.with_suffix(".jinja"), sources
+        )
+        with templates or nullcontext():
+            runner = self.runner(manifest, [on_event] if on_event else [])
+            return self.call(runner, list(arguments), self.settings)
 
     def call(self, runner: Any, arguments: list[str], settings: Mapping[str, Any]) -> Any:
         with TemporaryDirectory() as work, engine_of(self.target):

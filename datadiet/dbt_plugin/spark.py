@@ -101,12 +101,6 @@ class Spark:
         frame.createOrReplaceTempView(name)
         return name
 
-    def function(self, function: ArrayFunction, returns: str) -> str:
-        """Make an Arrow function callable from SQL, and return its name."""
-        name = f"function_{next(self.numbers)}"
-        self.unregistered[name] = function, returns
-        return name
-
     def seed(self, path: Path) -> DataFrame:
         with duckdb.connect() as db:
             return self.from_arrow(db.sql(f"from {read_seed(path)}").to_arrow_table())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from dbt.adapters.contracts.connection import AdapterResponse, Connection, Conne
 from dbt.adapters.spark import session
 from dbt_common.exceptions import DbtRuntimeError
 
-from datadiet.dbt_plugin import bridge, spark_regex
+from datadiet.dbt_plugin import bridge, shortcuts, spark_regex
 from datadiet.dbt_plugin.spark import Spark
 from datadiet.dbt_plugin.spark_errors import explain, explained
 from datadiet.store.build import Layout
@@ -75,12 +74,6 @@ class SparkAdapter(spark.SparkAdapter):
     def java_pattern(self, pattern: str) -> str:
         return spark_regex.to_java(pattern)
 
-    @available.parse(lambda *arguments: "")
-    def regex_function(self, pattern: str, names: list[str]) -> str:
-        extract = partial(spark_regex.extract_groups, pattern=pattern, names=list(names))
-        fields = ", ".join(f"{name}: string" for name in names)
-        return self.engine.function(extract, f"struct<{fields}>")
-
 
 @contextmanager
 def attached(project: Path) -> Iterator[None]:
@@ -91,6 +84,7 @@ def attached(project: Path) -> Iterator[None]:
     spark.Plugin.adapter = SparkAdapter  # type: ignore[assignment]
     earlier = getattr(bridge.BRIDGE, "engine", None)
     SparkAdapter.engine = Spark(project)
+    shortcuts.install()
     bridge.install(SparkAdapter, SparkAdapter.engine)
     try:
         with explained():

@@ -1,10 +1,6 @@
 """The project's regular expressions are RE2's, as in DuckDB and Arrow. Spark runs Java's."""
 
-import itertools
 import re
-
-import pyarrow as pa
-import pyarrow.compute as pc
 
 ESCAPE = r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{[^}]*\}|\\."
 NAMED_CLASS = r"\[:\^?[a-z]+:\]"
@@ -49,14 +45,3 @@ def to_java(pattern: str) -> str:
         else:
             parts.append(OUTSIDE_CLASS.get(token) or java_member(token))
     return "".join(parts)
-
-
-def name_groups(pattern: str) -> str:
-    numbers = itertools.count()
-    return "".join(f"(?P<g{next(numbers)}>" if t == "(" else t for t in TOKEN.findall(pattern))
-
-
-def extract_groups(texts: pa.Array, pattern: str, names: list[str]) -> pa.StructArray:
-    """Every group in one match and in linear time, where Spark would match once for each."""
-    groups = pc.extract_regex(texts, name_groups(pattern)).flatten()
-    return pa.StructArray.from_arrays([group.fill_null("") for group in groups], names)

@@ -6,7 +6,8 @@ Each table changes in one commit, and the format's version last, so a run can be
 import re
 from collections.abc import Callable, Mapping
 
-from datadiet.store import files
+from datadiet.store import files, schemas
+from datadiet.store.catalog import read_table
 from datadiet.store.commit import Commit
 from datadiet.store.home import FORMAT_VERSION, ZONES, Home
 from datadiet.store.models import Model
@@ -36,8 +37,16 @@ def migrate(
             home.move_table(model.name, "public", "retained")
             say(f"  {model.name} has moved from public/ to retained/.")
     if home.state["format_version"] < FORMAT_VERSION:
-        for model in (model for model in stored if model.zone == "public"):
-            protect_countries(home, model, protected)
+        for model in (m for m in stored if m.schema and not m.has_tables_of_its_own):
+            table = home.table(model.zone, model.name)
+            if (
+                table.files
+                and model.schema
+                and not any(schemas.refusals(table, model, model.schema))
+            ):
+                schemas.conform(table, model, model.schema, is_migrating=True)
+                protect_countries(home, model, protected if model.zone == "public" else [])
+                name_outdated_rows(table, model, say)
         say("  Protected countries now read Redacted in public/. All totals are as they were.")
         home.state = {name: value for name, value in home.state.items() if name not in OLD_STATE}
         home.state["format_version"] = FORMAT_VERSION
@@ -78,3 +87,12 @@ def protect_countries(home: Home, model: Model, codes: list[str]) -> None:
         commit = Commit(home)
         rewrite(commit, table, shown, sums=model.named("measure"), where=is_protected)
         commit.apply()
+
+
+def name_outdated_rows(table: Table, model: Model, say: Callable[[str], None]) -> None:
+    """Rows that today's rules would not keep stay, as removing them is for the user to decide."""
+    if outdated := model.meta.get("outdated"):
+        with schemas.local_database() as db:
+            rows = len(db.sql(f"from {read_table(table.folder)} where {outdated['where']}"))
+        if rows:
+            say(f"  {outdated['says'].format(rows=f'{rows:,}')}")

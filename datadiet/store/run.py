@@ -7,7 +7,7 @@ from datadiet.store import files, migration, policy, schemas
 from datadiet.store.build import Build
 from datadiet.store.catalog import write_catalogs
 from datadiet.store.engine import Engine
-from datadiet.store.jobs import Job, Planner, digest
+from datadiet.store.jobs import Job, Planner
 from datadiet.store.kinds import Derived, Release, Scratch
 from datadiet.store.models import Model
 from python_udfs.errors import DietError
@@ -26,6 +26,8 @@ class Run:
         self.notes: list[str] = []
         self.problems: list[str] = []  # The run does all else, and then fails with these.
         self.builds: dict[str, Build] = {}  # The latest of each model.
+        self.ready: dict[str, Build | None] = {}
+        self.project_version = ""  # A digest of all macros and models.
         self.staged: dict[str, Build] = {}  # Those that have yet to commit.
         self.finished: set[str] = set()
         self.to_redo: set[Model] = set()
@@ -118,12 +120,35 @@ class Run:
             return Job()
         return self.kind(owner).plan(self.planner, owner, owner in self.to_redo)
 
+    def is_idle(self, name: str) -> bool:
+        """Whether a model's SQL is not needed in this run. A job that it finds waits for `start`."""
+        model = self.models.get(name)
+        if model is None or not model.is_stored:
+            return model is not None and model.storage == "ephemeral"
+        self.ready[name] = self.next_build(model)
+        return not self.ready[name] and self.has_its_columns(model)
+
+    def has_its_columns(self, model: Model) -> bool:
+        if model.schema or model.node["language"] != "sql":
+            return True
+        is_current = self.home.state.get("described", {}).get(model.name) == self.project_version
+        return is_current and self.planner.table(model.name).schema_file.exists()
+
     def start(self, name: str, code: str) -> Build | None:
         """The next piece of work for a model, if it has any."""
-        model, last = self.models[name], self.builds.get(name)
+        model = self.models[name]
         if model.storage == "view":
+            self.engine.describe(f"(\n{Build(self, model, Job()).narrow(code)}\n)")
             self.home.state.setdefault("views", {})[name] = code
             return None
+        build = self.ready.pop(name) if name in self.ready else self.next_build(model)
+        if not self.has_its_columns(model):  # Its table takes them from its SQL, job or no job.
+            (build or Build(self, model, Job())).query(code)
+            self.home.state.setdefault("described", {})[name] = self.project_version
+        return build
+
+    def next_build(self, model: Model) -> Build | None:
+        name, last = model.name, self.builds.get(model.name)
         if last and (name in self.staged or not last.may_have_more):
             return None
         job = self.job(model)
@@ -132,24 +157,14 @@ class Run:
                 f"{name} leaves out {', '.join(period[:7] for period in job.given_up)}: some "
                 "of its days expired before it was counted."
             )
-        kind = self.kind(model) if model.owner is model else Scratch
-        build = kind(self, model, job)
+        build = (self.kind(model) if model.owner is model else Scratch)(self, model, job)
         if not build.has_work:
-            self.describe(build, code)
-        elif parent := self.unbuilt_parent(build):
+            return None
+        if parent := self.unbuilt_parent(build):
             self.notes.append(f"{name} waits for {parent.name}, which this run did not build.")
-        else:
-            self.builds[name] = build
-            return build
-        return None
-
-    def describe(self, build: Build, code: str) -> None:
-        """Without a job, a model that declares no columns still needs a table that has them."""
-        model, described = build.model, self.home.state.setdefault("described", {})
-        is_known = described.get(model.name) == digest(code) and build.table.schema_file.exists()
-        if model.schema is None and model.node["language"] == "sql" and not is_known:
-            build.query(code)
-            described[model.name] = digest(code)
+            return None
+        self.builds[name] = build
+        return build
 
     def unbuilt_parent(self, build: Build) -> Model | None:
         """One that has yet to do its share, as when `--select` left it out."""

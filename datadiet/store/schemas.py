@@ -64,7 +64,7 @@ def local_database() -> duckdb.DuckDBPyConnection:
     return db.execute("set TimeZone = 'UTC'")
 
 
-def conform(table: Table, model: Model, schema: pa.Schema) -> None:
+def conform(table: Table, model: Model, schema: pa.Schema, is_migrating: bool = False) -> None:
     """The schema file changes last, so a run that is killed here is finished by the next."""
     wanted = list(types_of(schema).items())
     if table.schema_file.exists() and list(types_of(table.schema).items()) == wanted:
@@ -73,24 +73,36 @@ def conform(table: Table, model: Model, schema: pa.Schema) -> None:
     if stale:
         with local_database() as db:
             for file in stale:
-                files.replace_file(file.path, partial(write_anew, db, model, schema, file))
+                files.replace_file(
+                    file.path, partial(write_anew, db, model, schema, is_migrating, file)
+                )
     table.declare(schema)
 
 
 def write_anew(
-    db: duckdb.DuckDBPyConnection, model: Model, schema: pa.Schema, file: File, draft: Path
+    db: duckdb.DuckDBPyConnection,
+    model: Model,
+    schema: pa.Schema,
+    is_migrating: bool,
+    file: File,
+    draft: Path,
 ) -> None:
     values = {"period_start": literal(f"{periods.start(min(file.parts).period):%Y-%m-%d %H:00}")}
-    for column in model.columns:
-        if column.meta.get("default") is not None:
-            values[column.name] = literal(column.meta["default"])
-        values |= {column.name: column.meta["backfill"]} if "backfill" in column.meta else {}
     old = pq.read_schema(file.path)
+    values |= {
+        c.name: literal(c.meta["default"])
+        for c in model.columns
+        if c.meta.get("default") is not None
+    }
     values |= {name: identifier(name) for name in old.names}
+    backfills = {c.name: c.meta["backfill"] for c in model.columns if "backfill" in c.meta}
+    # A column that old files already have is filled anew only while a home is being migrated.
+    redone = {name for name in backfills if name not in old.names or is_migrating}
+    values |= {name: backfills[name] for name in redone}
     cast = "try_cast" if model.zone == "private" else "cast"
     columns = ", ".join(
         identifier(f.name)
-        if f in old
+        if f in old and f.name not in redone
         else f"{cast}({values.get(f.name, 'null')} as {sql_type(f.type)}) as {identifier(f.name)}"
         for f in schema
     )

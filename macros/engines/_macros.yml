@@ -22,13 +22,6 @@ macros:
       - {name: pattern, description: "The regular expression, unquoted."}
       - {name: replacement, description: "Plain text, unquoted."}
 
-  - name: regex_fields
-    description: "A struct of a regular expression's groups, each empty where it does not match."
-    arguments:
-      - {name: text, description: A SQL expression.}
-      - {name: pattern, description: "The regular expression, unquoted."}
-      - {name: names, description: A name for each group.}
-
   - name: json_fields
     description: A struct of some fields of a JSON text; NULL fields where it is not JSON.
     arguments:

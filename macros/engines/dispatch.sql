@@ -16,10 +16,6 @@
     {%- do return(adapter.dispatch('replace_all', 'datadiet')(text, pattern, replacement)) -%}
 {% endmacro %}
 
-{% macro regex_fields(text, pattern, names) %}
-    {%- do return(adapter.dispatch('regex_fields', 'datadiet')(text, pattern, names)) -%}
-{% endmacro %}
-
 {% macro json_fields(text, structure) %}
     {%- do return(adapter.dispatch('json_fields', 'datadiet')(text, structure)) -%}
 {% endmacro %}

@@ -14,10 +14,6 @@
     regexp_replace({{ text }}, {{ datadiet.literal(pattern) }}, {{ datadiet.literal(replacement) }}, 'g')
 {%- endmacro %}
 
-{% macro duckdb__regex_fields(text, pattern, names) -%}
-    regexp_extract({{ text }}, {{ datadiet.literal(pattern) }}, {{ names }})
-{%- endmacro %}
-
 {% macro duckdb__json_fields(text, structure) -%}
     try(json_transform({{ text }}, '{{ tojson(structure) }}'))
 {%- endmacro %}

@@ -16,10 +16,6 @@
     regexp_replace({{ text }}, {{ datadiet.spark_pattern(pattern) }}, {{ datadiet.literal(java) }})
 {%- endmacro %}
 
-{% macro spark__regex_fields(text, pattern, names) -%}
-    {{ adapter.regex_function(pattern, names) }}({{ text }})
-{%- endmacro %}
-
 {% macro spark__json_fields(text, structure) -%}
     from_json({{ text }}, {{ datadiet.literal(spark_type(structure)) }}, map('allowSingleQuotes', 'false'))
 {%- endmacro %}

@@ -21,7 +21,7 @@
         select
             {%- for column, value in check.columns.items() %}
             {%- do compared.append('case when ' ~ is_current ~ ' then ' ~ column ~ ' end' if since and column in check.places else column) %}
-            {{ datadiet.unless_protected(value) if column in check.places and datadiet.unless_protected else value }} as {{ column }},
+            {{ datadiet.unless_protected(value) if column in check.places else value }} as {{ column }},
             {%- endfor %}
             {%- for measure, value in check.measures.items() %}
             {{ value }} as {{ measure }}{{ ',' if not loop.last }}

@@ -11,9 +11,9 @@ sources:
       - name: visit_parquet_rows
         description: The rows of the Parquet files under `device_visits_path`, as text.
       - name: log_lines
-        description: One row for each line under `webrequest_path` that is not blank.
+        description: One row for each request line under `webrequest_path`, cut into the same fields whatever its format.
       - name: refined_requests
-        description: The rows under `webrequest_path` when its format is `wikimedia_parquet`.
+        description: The rows of Wikimedia's webrequest Parquet files under `webrequest_path`.
       - name: event_lines
         description: One row for each event under `events_path`, as JSON, with its shape and its time.
       - name: edit_counts

@@ -10,7 +10,9 @@ select 1 as offence
 from (select *, cast({{ period }} as timestamp) as row_period from {{ model }}) as kept
 semi join (select distinct period_start as row_period from {{ private_rows }}) as held using (row_period)
 anti join (
-    select period_start as row_period, {{ columns | join(', ') }}
+    select
+        period_start as row_period
+        {%- for shown in datadiet.hide_forgotten(columns) %}, {{ shown }} as {{ columns[loop.index0] }}{% endfor %}
     from {{ private_rows }}
     group by all
     having count(distinct network) >= {{ least }}

@@ -1,0 +1,41 @@
+"""Spare dbt the work that a run of this project does not need. None of it changes a result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dbt import compilation
+from dbt.artifacts.schemas.results import RunStatus
+from dbt.artifacts.schemas.run import RunResult
+from dbt.task.run import ModelRunner
+
+from datadiet.dbt_plugin import bridge
+
+compile_model, execute_model = ModelRunner.compile, ModelRunner.execute
+parse_and_inject = compilation.inject_ctes_into_sql
+
+
+def compile_if_due(runner: Any, manifest: Any) -> Any:
+    """Most models have no job in most runs. An ephemeral one is compiled with its first reader."""
+    run = bridge.BRIDGE.run
+    with bridge.ONE_THREAD:
+        runner.is_idle = run and bridge.call(None, run, "is_idle", runner.node.name)
+        return runner.node if runner.is_idle else compile_model(runner, manifest)
+
+
+def execute_if_due(runner: Any, model: Any, manifest: Any) -> RunResult:
+    if not getattr(runner, "is_idle", False):
+        return execute_model(runner, model, manifest)
+    bridge.call(None, bridge.BRIDGE.run, "finish", model.name)
+    return RunResult.from_node(model, RunStatus.Success, "up to date")
+
+
+def inject_ctes(sql: str, ctes: Sequence[Any]) -> str:
+    """dbt parses the whole query to find its `with`, which takes longer than most queries run."""
+    if not ctes or not bridge.BRIDGE.run:
+        return parse_and_inject(sql, list(ctes))
+    return f"with {', '.join(cte.sql for cte in ctes)}\nselect * from (\n{sql}\n) as model_rows"
+
+
+def install() -> None:
+    ModelRunner.compile, ModelRunner.execute = compile_if_due, execute_if_due  # type: ignore[method-assign,assignment]
+    compilation.inject_ctes_into_sql = inject_ctes
