@@ -90,7 +90,6 @@ macros:
     description: "The rows of a seed, for SQL that is written from them."
     arguments:
       - {name: name, description: "The seed."}
-      - {name: columns, description: "What to select."}
 
   - name: network
     description: "The network of a canonical IP, as a short text: its prefix, its CDN, or a host name's domain."
@@ -107,14 +106,16 @@ macros:
     arguments:
       - {name: ip, description: "A SQL expression."}
 
-  - name: cdn_patterns
-    description: "For each CDN of the seed `cdn_ranges`, a pattern for its addresses."
+  - name: is_in_ranges
+    description: "Whether a canonical IP lies in any of some ranges."
+    arguments:
+      - {name: ip, description: "A SQL expression."}
+      - {name: ranges, description: "A list of addresses and ranges, such as `192.0.2.0/24`."}
 
   - name: is_cdn_edge
     description: "Whether a canonical IP is a listed CDN's."
     arguments:
       - {name: ip, description: "A SQL expression."}
-      - {name: edges, description: "`cdn_patterns`, if the caller has them."}
 
   - name: is_ignored
     description: "Whether a canonical IP lies in `ignored_networks`."
@@ -125,7 +126,7 @@ macros:
     description: "What a request asked for: a page, asset, feed, download, probe or other."
 
   - name: resource_clues
-    description: "The columns that `resource_kind` reads, from `path`, `content_type` and `status_code`."
+    description: "The columns that `resource_kind` reads, from `path`, `content_type`, `status_code` and `bytes_sent`."
 
   - name: fits_any
     description: "Whether a request fits any rule for one kind."

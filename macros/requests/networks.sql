@@ -1,12 +1,11 @@
 {#- One household or mail scanner has several addresses, but seldom several networks. -#}
 {% macro network(ip) -%}
-    {%- set edges = cdn_patterns() -%}
     {%- set first_three = "trim(trailing '0123456789' from " ~ ip ~ ')' -%}
     case
-        when {{ is_cdn_edge(ip, edges) }}
+        when {{ is_cdn_edge(ip) }}
             then case
-                {%- for cdn, pattern in edges.items() %}
-                when {{ matches(ip, '^(?:' ~ pattern ~ ')') }} then {{ literal(cdn) }}
+                {%- for cdn, rows in seed_rows('cdn_ranges') | groupby('cdn') %}
+                when {{ is_in_ranges(ip, rows | map(attribute='address_range') | list) }} then {{ literal(cdn) }}
                 {%- else %}
                 when false then ''
                 {%- endfor %}
@@ -44,28 +43,22 @@
 {%- endmacro %}
 
 
-{% macro cdn_patterns() %}
-    {% set patterns = {} %}
-    {% for cdn, rows in seed_rows('cdn_ranges', 'cdn, range_pattern(address_range) as pattern') | groupby('cdn') %}
-        {% do patterns.update({cdn: rows | map(attribute='pattern') | join('|')}) %}
-    {% endfor %}
-    {% do return(patterns) %}
-{% endmacro %}
+{% macro is_in_ranges(ip, ranges) -%}
+    {%- if ranges and execute -%}
+        {{ matches(ip, '^(?:' ~ call_python('python_udfs.functions.ranges:range_pattern', [ranges]) ~ ')') }}
+    {%- else -%}
+        false
+    {%- endif -%}
+{%- endmacro %}
 
 
-{% macro is_cdn_edge(ip, edges=none) -%}
-    {%- set patterns = (edges or cdn_patterns()).values() -%}
-    {{ matches(ip, '^(?:' ~ patterns | join('|') ~ ')') if patterns else 'false' }}
+{% macro is_cdn_edge(ip) -%}
+    {{ is_in_ranges(ip, seed_rows('cdn_ranges') | map(attribute='address_range') | list) }}
 {%- endmacro %}
 
 
 {% macro is_ignored(ip) -%}
     {%- set given = var('ignored_networks', none) or [] -%}
-    {%- set ranges = (given if given is string else given | join(' ')) | replace(',', ' ') | trim -%}
-    {%- if ranges and execute -%}
-        {%- set pattern = run_query('select range_pattern(' ~ literal(ranges) ~ ')').rows[0][0] -%}
-        coalesce({{ matches(ip, '^(?:' ~ pattern ~ ')') }}, false)
-    {%- else -%}
-        false
-    {%- endif -%}
+    {%- set ranges = [given] if given is string else given -%}
+    {{ 'coalesce(' ~ is_in_ranges(ip, ranges) ~ ', false)' if ranges else 'false' }}
 {%- endmacro %}

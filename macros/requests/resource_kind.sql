@@ -16,7 +16,7 @@
         when {{ fits_any(rules, 'asset', ['extension']) }} then 'asset'
         when
             extension in ('', 'html') and (is_html or served_type is null) and query = ''
-            and status_code < 400 and not is_partial
+            and status_code < 400 and not is_like_a_file
             and not {{ matches('lower_path', path_patterns | join('|')) }} and not ({{ is_excluded }})
             then 'page'
         {%- for kind in ['probe', 'asset', 'feed', 'download', 'other'] %}
@@ -25,7 +25,7 @@
         {%- endfor %}
         when {{ is_excluded }} then 'other'
         when served_type is not null then if(is_html, 'page', 'other')
-        when is_partial and not is_html then 'download'
+        when is_like_a_file and not is_html then 'download'
         when extension = '' or extension in ({{ page_suffixes }}) then 'page'
         when not {{ matches('extension', file_suffix) }} then 'page'
         else 'other'
@@ -42,7 +42,7 @@
         {{ served_type }} like 'text/html%' or {{ served_type }} like 'application/xhtml%',
         path like '%.html'
     ) as is_html,
-    coalesce(status_code = 206, false) as is_partial
+    coalesce(status_code = 206 or bytes_sent > 10000000, false) as is_like_a_file
 {% endmacro %}
 
 

@@ -2,11 +2,9 @@
 
 from python_udfs.functions.addresses import canonical_ip
 from python_udfs.functions.distinct import over_distinct
-from python_udfs.functions.ranges import range_pattern
 from python_udfs.functions.urls import percent_decode
 
 FUNCTIONS = {
     "canonical_ip": over_distinct(canonical_ip),
     "percent_decode": over_distinct(percent_decode),
-    "range_pattern": over_distinct(range_pattern),
 }

@@ -76,11 +76,8 @@ def further_patterns() -> tuple[DeviceExtractor, re.Pattern[str]]:
     ahead or behind, so Python takes the few patterns that do."""
     patterns = [UNESCAPED_CAPITALS.sub(lambda found: found[0].lower(), p) for p in crawlers.data]
     looking = [pattern for pattern in patterns if re.search(r"\(\?<?[!=]", pattern)]
-    plain = [pattern for pattern in patterns if pattern not in looking]
-    return (
-        DeviceExtractor((pattern, None, "crawler", None, None) for pattern in plain),
-        re.compile("|".join(looking)),
-    )
+    plain = ((p, None, str(n), None, None) for n, p in enumerate(patterns) if p not in looking)
+    return DeviceExtractor(plain), re.compile("|".join(looking))
 
 
 def named_crawler(user_agent: str) -> Crawler | None:
@@ -92,8 +89,12 @@ def named_crawler(user_agent: str) -> Crawler | None:
     return Crawler(name, category, SEARCH_ENGINES.get(name))
 
 
-def is_further_crawler(user_agent: str) -> bool:
+def further_crawler(user_agent: str) -> Crawler | None:
+    """Named only where the pattern is a plain name."""
     plain, looking = further_patterns()
     unusual = get_compiled_exclusions_regex().sub("", user_agent).strip().lower()
     unusual = unusual.replace("libwww-fm", "")  # The browser Lynx, not the Perl library.
-    return bool(plain.extract(unusual) or looking.search(unusual))
+    if not (found := plain.extract(unusual)):
+        return UNNAMED if looking.search(unusual) else None
+    name = name_of(crawlers.data[int(found.family)])
+    return UNNAMED._replace(crawler=name) if re.fullmatch(r"[\w .-]+", name) else UNNAMED

@@ -1,13 +1,14 @@
 """Address ranges as regular expressions over canonical IPs, which SQL can then match by itself."""
 
+from collections.abc import Iterable
 from ipaddress import IPv4Network, IPv6Network, ip_network
 
 IPV6_BITS = 64  # A canonical IP has no more.
 
 
-def range_pattern(ranges: str) -> str:
-    """What the canonical IPs begin with that lie in some ranges, which are parted by spaces."""
-    networks = (ip_network(text, strict=False) for text in ranges.split())
+def range_pattern(ranges: Iterable[str]) -> str:
+    """What the canonical IPs begin with that lie in any of some ranges."""
+    networks = (ip_network(text, strict=False) for text in ranges)
     return "|".join(
         ipv4_pattern(network) if isinstance(network, IPv4Network) else ipv6_pattern(network)
         for network in networks

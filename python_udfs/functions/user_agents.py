@@ -69,13 +69,11 @@ def looks_like_a_browser_or_app(user_agent: str, software: Software) -> bool:
 def describe(user_agent: str, bot_words: re.Pattern[str] | None) -> tuple[object, ...]:
     """With `bot_words`, those say what a spider is, and the lists only name it."""
     software, searched = parse(user_agent), user_agent[:LONGEST_SEARCHED]
-    crawler = crawlers.named_crawler(searched)
+    crawler = crawlers.named_crawler(searched) or crawlers.further_crawler(searched)
     is_spider = software.get("device_family") == "Spider" or bool(
         bot_words.search(searched)
         if bot_words
-        else crawler
-        or not looks_like_a_browser_or_app(searched, software)
-        or crawlers.is_further_crawler(searched)
+        else crawler or not looks_like_a_browser_or_app(searched, software)
     )
     names = (crawler or crawlers.UNNAMED) if is_spider else (None, None, None)
     return json.dumps(software), is_spider, *names

@@ -49,7 +49,7 @@ def test_a_ranges_pattern_fits_just_the_ips_in_it(start, prefix):
     first = ipaddress.ip_address(start)
     bits = min(first.max_prefixlen, 64)
     network = ipaddress.ip_network((first, min(prefix, bits)), strict=False)
-    pattern = re.compile(range_pattern(str(network)))
+    pattern = re.compile(range_pattern([str(network)]))
     for bit in range(first.max_prefixlen - bits, first.max_prefixlen):
         address = type(first)(int(first) ^ 1 << bit)
         if ip := canonical_ip(str(address)):
@@ -74,6 +74,7 @@ def test_labelled_agents():
         ("python-requests/2.3 PerplexityBot/1.0", ("PerplexityBot", "ai-crawler", None)),
         ("Google-Read-Aloud", ("Google-Read-Aloud", "search-engine", None)),
         ("Current jane@example.org RSS Reader", ("Current RSS Reader", "feed-reader", None)),
+        ("Mozilla/5.0 (compatible; Ezooms/1.0; jane)", ("Ezooms", "other", None)),
         ("jane-examples-bot/1.0", ("Other", "other", None)),
     ],
 )
@@ -86,7 +87,7 @@ def test_the_fast_matcher_agrees_with_the_lists_own():
     agents = [agent for entry in listed[::5] for agent in entry["instances"][:1]]
     assert all(map(crawlers.named_crawler, agents))
     theirs = CrawlerDetect().is_crawler
-    assert list(map(crawlers.is_further_crawler, agents)) == list(map(theirs, agents))
+    assert [bool(crawlers.further_crawler(a)) for a in agents] == list(map(theirs, agents))
     assert crawlers.SEARCH_ENGINES.keys() <= {crawlers.name_of(e["pattern"]) for e in listed}
 
 

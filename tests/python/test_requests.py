@@ -47,6 +47,7 @@ KINDS = [
     ({"path": "/tool-1.2.tar.gz"}, "download"),
     ({"path": "/get/7", "content_type": "application/pdf"}, "download"),
     ({"path": "/get/8", "status": 206}, "download"),
+    ({"path": "/site.access", "size": 48_000_000}, "download"),
     ({"path": "/robots.txt"}, "other"),
     ({"path": "/api/session"}, "other"),
     ({"path": "/healthz"} | HTML, "other"),
@@ -90,10 +91,11 @@ REFERERS = [
 
 
 def request(ip, path="/", host="example.org", referer="-", status=200, at=DAY, **more):
-    fields = {"method": "GET", "content_type": "-", "purpose": "-", "country": "-"} | more
+    fields = {"method": "GET", "content_type": "-", "purpose": "-", "country": "-", "size": 500}
+    fields |= more
     return (
         f'{host} {ip} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "{fields["method"]} {path} HTTP/1.1" '
-        f'{status} 500 "{referer}" "{FIREFOX}" '
+        f'{status} {fields["size"]} "{referer}" "{FIREFOX}" '
         f'"{fields["content_type"]}" "{fields["purpose"]}" "{fields["country"]}"\n'
     )
 

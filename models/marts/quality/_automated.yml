@@ -1,10 +1,11 @@
 models:
   - name: automated_views_daily
     description: >
-      One row for each day and rule, with the pageviews that the rule made `automated`.
+      One row for each day and rule, with the pageviews that the rule made `automated`. Those of
+      wrong IPs are among them.
     config:
       contract: {enforced: true}
-      meta: {zone: retained, storage: refresh, follows: int_automated_clients}
+      meta: {zone: retained, additive: true}
     columns:
       - name: day
         data_type: date

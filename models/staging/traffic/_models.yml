@@ -22,7 +22,7 @@ models:
       meta:
         storage: ingest
         input: webrequest_path
-        settled_by: pageviews_sanitized
+        counted_in: pageviews_sanitized
         checks:
           proxied:
             where: proxy_sign = 'undeclared'

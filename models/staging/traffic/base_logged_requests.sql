@@ -128,7 +128,7 @@ select
     if(is_kept, 'page', resource_kind) as resource_kind,
     extension = 'css' as is_stylesheet,
     is_get,
-    is_partial or range_header is not null as is_ranged,
+    coalesce(status_code = 206, false) or range_header is not null as is_ranged,
     status_code as status,
     bytes_sent,
     path,

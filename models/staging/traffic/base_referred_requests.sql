@@ -112,5 +112,5 @@ select
     case when is_unlisted then left(site, 253) end as referer_host,
     case when is_internal then {{ without_index_page('cited_page') }} end as referer_path,
     case when is_unlisted then {{ digest(without_index_page('cited_page')) }} end as referer_page_id,
-    nullif(left(trim(decoded_campaign), 200), '') as campaign
+    nullif(left(trim(both ' ' from decoded_campaign), 200), '') as campaign
 from decoded

@@ -27,6 +27,7 @@ with requests as (
             else 'other'
         end as request_kind,
         try_cast(http_status as int) as status_code,
+        response_size as bytes_sent,
         case when not coalesce(is_pageview, false) then uri_path end as path,
         coalesce(uri_query, '') as query,
         cast(null as string) as content_type
@@ -80,9 +81,9 @@ select
     end as resource_kind,
     false as is_stylesheet,
     coalesce(http_method = 'GET', true) as is_get,
-    is_partial as is_ranged,
+    coalesce(status_code = 206, false) as is_ranged,
     status_code as status,
-    response_size as bytes_sent,
+    bytes_sent,
     path,
     query,
     referer,

@@ -3,7 +3,7 @@ models:
     description: >
       One row for each distinct user agent of a load, parsed and looked up in the crawler lists.
     config:
-      meta: {storage: scratch, feeds: int_described_requests}
+      meta: {storage: scratch}
     columns:
       - &user_agent
         name: user_agent
@@ -24,7 +24,7 @@ models:
       One row for each distinct IP of a load, located in `geoip_database`. Without one, a row for
       each country code that a CDN logged.
     config:
-      meta: {storage: scratch, feeds: int_described_requests}
+      meta: {storage: scratch}
     columns:
       - name: located
         data_type: string
@@ -40,7 +40,7 @@ models:
     description: >
       One row for each period and referrer that is a page of the site itself, for logs with no host.
     config:
-      meta: {storage: scratch, feeds: int_described_requests, window: [-1, 0]}
+      meta: {storage: scratch, window: [-1, 0]}
     columns:
       - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
       - {name: referer_host, data_type: string, description: "One of the site's own hosts."}
@@ -56,7 +56,7 @@ models:
       One row for each row of `int_logged_requests`, located and with its user agent parsed. It is
       stored because each release reads it many times.
     config:
-      meta: {storage: follow, follows: stg_webrequests}
+      meta: {additive: true}
     columns:
       - *period_start
       - {name: hour_start, data_type: timestamp, description: "The clock hour, in UTC."}
@@ -150,7 +150,7 @@ models:
     description: >
       One row for each period and client that asked for too many pages, or too fast.
     config:
-      meta: {storage: scratch, feeds: int_automated_clients, window: [-1, 0]}
+      meta: {storage: scratch, window: [-1, 0]}
     columns:
       - *period_start
       - *client_id
@@ -160,14 +160,14 @@ models:
     description: >
       One row for each period and client that probed for files, or that fetched pages without their assets.
     config:
-      meta: {storage: scratch, feeds: int_automated_clients, window: [-29, 0]}
+      meta: {storage: scratch, window: [-29, 0]}
     columns: [*period_start, *client_id, *rule]
 
   - name: int_automated_clients
     description: >
       One row for each client and load of a closed period in which it behaved like a script.
     config:
-      meta: {storage: release, follows: int_described_requests}
+      meta: {storage: release}
     columns:
       - *period_start
       - *batch
@@ -189,7 +189,7 @@ models:
     description: >
       One row for each IP and hour that is left out of a release, with the reason.
     config:
-      meta: {storage: companion, feeds: int_released_views}
+      meta: {storage: release}
     columns:
       - *period_start
       - {name: hour_start, data_type: timestamp, description: "The clock hour, in UTC."}
