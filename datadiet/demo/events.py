@@ -18,7 +18,7 @@ AGENTS = (
 )
 ALLOWLIST = """\
 __defaults__:
-  dt: keep
+  dt: hour
   wiki: keep
 
 clicks:

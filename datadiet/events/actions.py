@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from datadiet.events import shapes
+from datadiet.inputs.batch_sql import compute
 from python_udfs.errors import DietError
 from python_udfs.functions import geography, user_agents
 from python_udfs.functions.addresses import canonical_ip
@@ -17,6 +19,19 @@ from python_udfs.functions.distinct import map_distinct
 
 COUNT = r"^\+?\d{1,18}(\.0*)?$"
 PLAIN_IPV4 = r"^((25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)$"
+# The macro `event_time`, for columns that no SQL of a model can name.
+TIMES = """
+select case
+    when regexp_matches(value, '^[12][0-9]{3}-') then try(make_timestamp(epoch_us(coalesce(
+        try_cast(value as timestamptz),
+        try_cast(replace(replace(value, ' +', '+'), ' -', '-') as timestamptz)
+    ))))
+    when regexp_full_match(value, '(19|20)[0-9]{12}') then try_strptime(value, '%Y%m%d%H%M%S')
+    when regexp_full_match(value, '[0-9]{10}([0-9]{3}){0,3}([.][0-9]+)?')
+        then make_timestamp(cast(value[:10] as bigint) * 1000000)
+end
+from batch
+"""
 # Pairs of a bucket's lowest count and its label, in rising order.
 type Buckets = Sequence[tuple[int, str]]
 
@@ -37,7 +52,7 @@ def hmac_sha256(texts: pa.Array, salt: bytes) -> pa.Array:
 
 def read_salt(file: Path) -> bytes:
     if not (salt := file.read_bytes().strip()):
-        raise DietError(f"The salt {file} is empty. Restore it, or delete it to leave hashes NULL.")
+        raise DietError(f"The salt {file} is empty. Restore it, or delete it to get a new one.")
     return salt
 
 
@@ -52,6 +67,11 @@ def country(texts: pa.Array, database: Path | None) -> pa.Array:
 @functools.lru_cache(maxsize=100_000)
 def os_family(user_agent: str) -> str:
     return user_agents.parse(user_agent).get("os_family") or "-"
+
+
+def cut_times(texts: pa.Array, unit: str) -> pa.Array:
+    times = compute(TIMES, texts).cast(shapes.TIME)
+    return pc.floor_temporal(times, unit=unit).cast(shapes.TIME_RESULTS[unit])
 
 
 def readable_counts(texts: pa.Array) -> pa.Array:
@@ -76,6 +96,8 @@ class Actions:
     buckets: Buckets
 
     def apply(self, action: str, texts: pa.Array) -> pa.Array:
+        if action in shapes.TIME_RESULTS:
+            return cut_times(texts, action)
         if texts.null_count == len(texts):
             return texts
         if action == "country":
@@ -85,6 +107,5 @@ class Actions:
             return map_distinct(cut, os_family, pa.string())
         if action == "edit_count_bucket":
             return bucket(texts, self.buckets)
-        if self.salt_file is None:
-            return pa.nulls(len(texts), pa.string())
+        assert self.salt_file, "Each period with a field to hash has a salt."
         return hmac_sha256(texts, read_salt(self.salt_file))

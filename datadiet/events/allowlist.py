@@ -5,7 +5,7 @@ It is read as YAML nodes, so that a name such as `on` or `007` stays text and ke
 
 import difflib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,11 +15,13 @@ from datadiet.events.rules import (
     ACTIONS,
     DAY_COLUMN,
     FIELDS,
+    KEPT_AS,
     AllowList,
     Key,
     Rule,
     TableRules,
     key_of,
+    names_an_ip,
     table_name,
 )
 from datadiet.events.shapes import DEEPEST
@@ -35,6 +37,18 @@ def load(settings: Mapping[str, Any]) -> AllowList:
         raise DietError("Events need an allow-list: set allowlist_path.")
     path = Path(settings["allowlist_path"]).expanduser()
     return Parser(path, settings.get("allow_keep_all") is True).tables()
+
+
+def refuse_kept_ips(tables: AllowList, is_excused: Callable[[str, Key], bool]) -> None:
+    for name, table in tables.items():
+        for key, _ in table.root.actions():
+            rule = table.root.at(key)
+            is_kept_ip = rule and rule.action == "keep" and names_an_ip(rule.name)
+            if rule and is_kept_ip and not is_excused(name, key):
+                raise DietError(
+                    f"{rule.place} would keep an IP address for ever. Use country for its "
+                    "place, or hash to tell addresses apart."
+                )
 
 
 def over(defaults: Rule, rule: Rule) -> Rule:
@@ -134,11 +148,13 @@ class Parser:
         if isinstance(node, yaml.MappingNode):
             return self.listing(node, names, self.entries(node, names))
         action = node.value.lower() if isinstance(node, yaml.ScalarNode) else ""
-        if action not in ACTIONS:
+        known = (*ACTIONS, *(f"keep as {kind}" for kind in KEPT_AS))
+        if action not in known:
             problem = f"has the unknown action {action!r}" if action else "has no action"
-            choices = difflib.get_close_matches(action, ACTIONS, n=1) or ACTIONS
+            choices = difflib.get_close_matches(action, known, n=1) or known
             self.refuse(node, names, f"{problem}. Use {' or '.join(choices)}")
         if action == "keep_all" and not self.allows_keep_all:
             problem = "uses keep_all, which also keeps the fields that turn up tomorrow"
             self.refuse(node, names, f"{problem}. List the fields, or set allow_keep_all: true")
-        return Rule(names[-1], action, self.place(node, names))
+        action, _, kept_as = action.partition(" as ")
+        return Rule(names[-1], action, self.place(node, names), kept_as=kept_as)

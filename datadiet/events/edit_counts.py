@@ -1,8 +1,9 @@
-"""The turn of `int_edit_counts` in a run: a part for each raw part and table with an edit count.
+"""The work of `int_edit_counts` in a run: a part for each raw part and table with an edit count.
 
-Each takes a new number, so a table that is listed late still reaches the public mart.
+The parts of a run take a new number, so a table that is listed late still reaches the public mart.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,8 @@ from datadiet.events import allowlist, payloads, raw
 from datadiet.events.actions import readable_counts
 from datadiet.events.rules import IP_FIELDS, AllowList
 from datadiet.store import files
-from datadiet.store.build import Build, Layout
+from datadiet.store.build import Build
+from datadiet.store.commit import Commit
 from datadiet.store.jobs import Job
 from datadiet.store.models import Model
 from datadiet.store.run import Run
@@ -25,6 +27,7 @@ SCHEMA = pa.schema(
         "period_start": pa.timestamp("us"),
         "event_table": pa.string(),
         "edit_count": pa.int64(),
+        "names_editors": pa.bool_(),
         "editor_id": pa.string(),
         "client": pa.string(),
     }
@@ -32,64 +35,64 @@ SCHEMA = pa.schema(
 
 
 def read(tables: AllowList, piece: raw.Piece) -> Iterator[pa.RecordBatch]:
-    for table, events in piece.batches("payload", "shape"):
-        root, editor = tables[table].root, tables[table].editor
+    """Copies count too: a day that was published before its rows were lost takes no more."""
+    for part, table, events in piece.batches("payload", "shape", with_copies=True):
+        root, editor, length = tables[table].root, tables[table].editor, len(events)
         counts, editors, clients = payloads.first_of(
             events,
             root.keys_with("edit_count_bucket"),
             [editor] if editor else [],
-            [] if editor else root.keys_with("country") + IP_FIELDS,
+            root.keys_with("country") + IP_FIELDS,
         )
-        days, names = piece.days(len(events)), pa.repeat(table, len(events))
-        yield pa.record_batch([days, names, readable_counts(counts), editors, clients], SCHEMA)
+        columns = [raw.days(part, length), pa.repeat(table, length), readable_counts(counts)]
+        yield pa.record_batch([*columns, pa.repeat(bool(editor), length), editors, clients], SCHEMA)
 
 
-def lacks_editors(staged: list[Path]) -> bool:
-    """Counts with no editor make one row a bucket, so the first rows tell."""
-    firsts = (next(pq.ParquetFile(f).iter_batches(1000, columns=["editor"]), None) for f in staged)
-    editors = [rows[0] for rows in firsts if rows]
-    return bool(editors) and all(some.null_count == len(some) for some in editors)
-
-
-def part_stamp(raw_part: Part, table: str) -> str:
-    return f"{raw_part.number}_{table}"
+def without_editors(staged: list[Path]) -> set[str]:
+    """The tables of which some day has counts, and no editor."""
+    has_editor: dict[tuple[object, str], bool] = defaultdict(bool)
+    for path in staged:
+        rows = pq.read_table(path, columns=["period_start", "event_table", "editor"])
+        days = rows.group_by(["period_start", "event_table"]).aggregate([("editor", "count")])
+        for day in days.to_pylist():
+            has_editor[day["period_start"], day["event_table"]] |= day["editor_count"] > 0
+    return {table for (_, table), found in has_editor.items() if not found}
 
 
 class EditCounting(Build):
     def __init__(self, run: Run, model: Model, job: Job) -> None:
-        super().__init__(run, model, job)
-        planner, engine, self.notes = run.planner, run.engine, run.notes
-        listed = allowlist.load(planner.settings) if planner.settings["allowlist_path"] else {}
+        settings, home = run.planner.settings, run.home
+        listed = allowlist.load(settings) if settings["allowlist_path"] else {}
         counted = {n: t for n, t in listed.items() if t.root.keys_with("edit_count_bucket")}
-        done = {(part.period, part.version) for part in planner.table(model.name).parts}
-        # Rows are told apart by their period, so further parts of one wait for another pass.
-        turn = {
-            part.period: (part, table)
-            for part, table in (raw.tables_by_part(planner) if counted else [])
-            if table in counted and (part.period, part_stamp(part, table)) not in done
-        }.values()
-        if turn:
-            number = self.home.next_number()
-            self.layout = Layout.of(model, planner, len(turn) == 1)
-            self.job.writes = [Part(p.period, number, part_stamp(p, table)) for p, table in turn]
-            self.tables = {part.period: table for part, table in turn}
-            pieces = [piece for p, t in turn for piece in raw.pieces(planner, p, frozenset([t]))]
-            self.counts = engine.read_batches(pieces, partial(read, counted), SCHEMA)
-
-    @property
-    def may_have_more(self) -> bool:
-        return True
+        done = {(part.period, part.version) for part in run.planner.table(model.name).parts}
+        wanted = defaultdict(list)
+        for part, tables in raw.tables_by_part(home).items() if counted else []:
+            for table in sorted(tables & counted.keys()):
+                if (part.period, f"{part.number}_{table}") not in done:
+                    wanted[part].append(table)
+        number = home.next_number() if wanted else 0
+        self.parts = [Part(p.period, number, f"{p.number}_{t}") for p in wanted for t in wanted[p]]
+        # One part of each day takes all its rows, and the others record that they are done.
+        job.writes = sorted({part.period: part for part in sorted(self.parts)}.values())
+        super().__init__(run, model, job)
+        if wanted:
+            pieces = raw.pieces(home, wanted)
+            self.counts = self.engine.read_batches(pieces, partial(read, counted), SCHEMA)
 
     def source(self, name: str) -> str | None:
         return self.counts if name == "edit_counts" else None
 
-    def commit(self) -> None:
-        for table in self.tables.values():
-            staged = files.parquet_files(self.stage)
-            note = (
-                f"{table}: a day's new edit counts have no editor, so alone they cannot be "
-                "published. Does the table's __editor__ name the field that tells editors apart?"
+    def add_to(self, commit: Commit) -> None:
+        self.run.notes += [
+            f"{table}: a day's new edit counts have no editor, so alone they cannot be "
+            "published. Does the table's __editor__ name the field that tells editors apart?"
+            for table in sorted(without_editors(files.parquet_files(self.stage)))
+        ]
+        [release] = self.model.children
+        if closed := sorted(self.job.periods & self.planner.lost(release)):
+            self.run.notes.append(
+                f"edit_count_buckets_daily takes no more events of {len(closed):,} days from "
+                f"{closed[0][:10]} on: they were published, and their editors are no longer known."
             )
-            if lacks_editors(staged) and note not in self.notes:
-                self.notes.append(note)
-        super().commit()
+        super().add_to(commit)
+        commit.add(self.table, self.parts, [])

@@ -1,32 +1,29 @@
 """Events: a folder for each table, of JSON lines or Parquet. Either becomes lines of JSON."""
 
 import json
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from datadiet.events import allowlist, payloads
-from datadiet.events.retained import refuse_unlisted
-from datadiet.events.rules import TIME_FIELDS, Key, table_name
+from datadiet.events import payloads
+from datadiet.events.retained import list_for_a_run
+from datadiet.events.rules import TIME_FIELDS, AllowList, Key, table_name
 from datadiet.inputs import lines
-from datadiet.inputs.base import Reader
-from datadiet.inputs.files import InputFile, as_list, expand
+from datadiet.inputs.base import Reader, parquet_columns
+from datadiet.inputs.batch_sql import ahead
+from datadiet.inputs.files import InputFile, Unreadable
 from datadiet.store.engine import Engine
 from datadiet.store.home import Home
-from python_udfs.errors import DietError
 from python_udfs.functions.distinct import map_distinct
 
 TEXTS = ("event_table", "payload", "shape", "time_text")
 SCHEMA = pa.schema([*((name, pa.string()) for name in TEXTS), lines.SCHEMA.field("source_id")])
 PARQUET_BATCH_ROWS = 16_384
-BLOCKS_AHEAD = 4
-PARSERS = ThreadPoolExecutor(min(pa.cpu_count(), BLOCKS_AHEAD))
 
 
 @dataclass(frozen=True)
@@ -43,22 +40,6 @@ class Piece:
     source: lines.Piece | RowGroup
 
 
-def damaged(file: InputFile) -> DietError:
-    return DietError(f"{file.path} is a damaged or unfinished Parquet file.")
-
-
-def row_groups(file: InputFile, source_id: int) -> list[RowGroup] | None:
-    """None for a file that is not Parquet."""
-    with file.path.open("rb") as stream:
-        if stream.read(4) != b"PAR1":
-            return None
-    try:
-        count = pq.read_metadata(file.path).num_row_groups
-    except pa.ArrowException, OSError:
-        raise damaged(file) from None
-    return [RowGroup(file, source_id, number) for number in range(count)]
-
-
 def with_times(shape: Any, data_type: pa.DataType) -> Any:
     """Put back the two types of Parquet that JSON spells as text."""
     if isinstance(shape, dict) and pa.types.is_struct(data_type):
@@ -73,17 +54,10 @@ def with_times(shape: Any, data_type: pa.DataType) -> Any:
     return "DATE" if shape == "VARCHAR" and pa.types.is_date(data_type) else shape
 
 
-def blocks(source: lines.Piece | RowGroup) -> Iterator[pa.Array]:
-    """Lines of text, or rows of Parquet as structs."""
-    if isinstance(source, lines.Piece):
-        yield from (batch["line"] for batch in lines.read(source) if len(batch))
-        return
-    try:
-        with pq.ParquetFile(source.file.path, coerce_int96_timestamp_unit="us") as file:
-            for rows in file.iter_batches(PARQUET_BATCH_ROWS, [source.number]):
-                yield rows.to_struct_array()
-    except pa.ArrowException, OSError:
-        raise damaged(source.file) from None
+def parquet_rows(source: RowGroup) -> Iterator[pa.Array]:
+    with pq.ParquetFile(source.file.path, coerce_int96_timestamp_unit="us") as file:
+        for rows in file.iter_batches(PARQUET_BATCH_ROWS, [source.number]):
+            yield rows.to_struct_array()
 
 
 def to_events(piece: Piece, block: pa.Array) -> pa.RecordBatch:
@@ -103,38 +77,31 @@ def to_events(piece: Piece, block: pa.Array) -> pa.RecordBatch:
 
 
 def read(piece: Piece) -> Iterator[pa.RecordBatch]:
-    """Parsing is most of a load, so a few blocks are parsed ahead of the engine."""
-    ahead: deque[Future[pa.RecordBatch]] = deque()
-    for block in blocks(piece.source):
-        ahead.append(PARSERS.submit(to_events, piece, block))
-        if len(ahead) > BLOCKS_AHEAD:
-            yield ahead.popleft().result()
-    yield from (parsing.result() for parsing in ahead)
+    source, parse = piece.source, partial(to_events, piece)
+    if isinstance(source, lines.Piece):
+        yield from ahead(parse, (batch["line"] for batch in lines.read(source) if len(batch)))
+        return
+    try:
+        yield from ahead(parse, parquet_rows(source))
+    except pa.ArrowException, OSError, UnicodeError, duckdb.Error:
+        problem = "is a damaged Parquet file, or has a column that cannot be read."
+        raise Unreadable(source.file, problem) from None
 
 
 class EventReader(Reader):
     def open(self, engine: Engine, files: Sequence[InputFile]) -> dict[str, str]:
         """A wrong allow-list stops the run here, while no file counts as read."""
-        listed = allowlist.load(self.settings)
-        refuse_unlisted(Home(), listed)
-        tables, pieces = self.table_of_each_file(), []
-        for source_id, file in enumerate(files):
-            if file.path not in tables:
-                raise DietError(
-                    f"{file.path} is in no table's folder. events_path must hold a folder for "
-                    "each event table."
-                )
-            table = tables[file.path]
-            time = listed[table].time if table in listed else None
-            groups = row_groups(file, source_id)
-            sources = self.line_pieces(file, source_id, lines.is_json) if groups is None else groups
-            pieces += [Piece(table, [time] if time else TIME_FIELDS, source) for source in sources]
-        return {"event_lines": engine.read_batches(pieces, read, SCHEMA)}
+        pieces = self.pieces_of(files, partial(self.plan, list_for_a_run(Home(), self.settings)))
+        return {"event_lines": self.stream(engine, pieces, read, SCHEMA)}
 
-    def table_of_each_file(self) -> dict[Path, str]:
-        return {
-            path: table_name(folder.name)
-            for root in as_list(self.settings["events_path"])
-            for folder in sorted(Path(root).expanduser().glob("[!._]*/"))
-            for path in expand(str(folder), "events_path")
-        }
+    def plan(self, listed: AllowList, file: InputFile, source_id: int) -> Iterator[Piece]:
+        if len(file.below) < 2:
+            problem = "is in no table's folder. events_path must hold one for each event table."
+            raise Unreadable(file, problem)
+        table = table_name(file.below[0])
+        time = listed[table].time if table in listed else None
+        piece = partial(Piece, table, [time] if time else TIME_FIELDS)
+        if parquet_columns(file) is None:
+            return map(piece, self.line_pieces(file, source_id, lines.is_json))
+        groups = range(pq.read_metadata(file.path).num_row_groups)
+        return (piece(RowGroup(file, source_id, number)) for number in groups)

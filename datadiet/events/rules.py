@@ -5,11 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-ACTIONS = ("keep", "keep_all", "hash", "country", "os_family", "edit_count_bucket")
+ACTIONS = ("keep", "keep_all", "hash", "country", "os_family", "edit_count_bucket", "hour", "day")
+# What may follow `keep as`, to widen a column without waiting for events that call for it.
+KEPT_AS = ("text", "number")
 # The action of a rule that lists fields of its own.
 FIELDS = "a list of fields"
+# The action of a field that datadiet reads for itself, and does not keep.
+READ = "read"
 TIME_FIELDS = [("dt",), ("meta", "dt")]
 IP_FIELDS = [("ip",), ("client_ip",), ("clientip",), ("http", "client_ip"), ("meta", "client_ip")]
+# The names of fields that hold the sender's address, in any letter case.
+IP_NAME = (
+    r'(?:[^"]*\.)?(?:http[-_])?(?:(?:x|cf|true)[-_])?(?:'
+    r"(?:(?:client|remote|user|visitor|source|src|real|connecting)[-_ ]?)?"
+    r"ip(?:v[46]|[-_ ]?addr(?:ess)?)?|remote[-_ ]?addr(?:ess)?|x?[-_]?forwarded[-_]?for|xff)"
+)
 # The one column that every retained table has.
 DAY_COLUMN = "period_start"
 
@@ -19,6 +29,10 @@ type Key = tuple[str, ...]
 
 def key_of(names: Iterable[str]) -> Key:
     return tuple(name.lower() for name in names)
+
+
+def names_an_ip(name: str) -> bool:
+    return bool(re.fullmatch(IP_NAME, name, re.IGNORECASE))
 
 
 def plain_name(name: str) -> str:
@@ -37,15 +51,16 @@ class Rule:
     action: str
     place: str = ""
     fields: dict[str, Rule] = field(default_factory=dict)
+    kept_as: str = ""
 
     @classmethod
-    def keeping(cls, keys: Iterable[Key]) -> Rule:
+    def reading(cls, keys: Iterable[Key]) -> Rule:
         root = cls("", FIELDS)
         for key in keys:
             rule = root
             for name in key[:-1]:
                 rule = rule.fields.setdefault(name, cls(name, FIELDS))
-            rule.fields[key[-1]] = cls(key[-1], "keep")
+            rule.fields[key[-1]] = cls(key[-1], READ)
         return root
 
     @cached_property
@@ -58,16 +73,21 @@ class Rule:
             return Rule(name, "keep_all") if name else None
         return self.by_spelling.get(name.lower())
 
+    def at(self, key: Key) -> Rule | None:
+        if not key:
+            return self
+        child = self.child(key[0])
+        return child.at(key[1:]) if child else None
+
     def action_at(self, key: Key) -> str | None:
         """What may be done with the value at the end of `key`, if it is listed."""
-        if not key:
-            return {"keep_all": "keep", FIELDS: None}.get(self.action, self.action)
-        child = self.child(key[0])
-        return child.action_at(key[1:]) if child else None
+        rule = self.at(key)
+        return {"keep_all": "keep", FIELDS: None}.get(rule.action, rule.action) if rule else None
 
     def actions(self, key: Key = ()) -> Iterator[tuple[Key, str]]:
+        """Each listed field, with its action as the list spells it."""
         if self.action != FIELDS:
-            yield key, self.action
+            yield key, f"{self.action} as {self.kept_as}" if self.kept_as else self.action
         for name, rule in self.fields.items():
             yield from rule.actions((*key, name))
 

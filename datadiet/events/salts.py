@@ -18,7 +18,7 @@ def write_secret(file: Path) -> None:
 
 
 class Salts:
-    """The state outlives `private/`, and remembers which quarters have had their salt."""
+    """The state outlives `private/`, and remembers which quarters have had a salt."""
 
     def __init__(self, home: Home) -> None:
         self.home, self.folder = home, home.private / "_salts"
@@ -27,30 +27,29 @@ class Salts:
         quarter = quarter_of(period)
         return quarter in self.home.state.get("salted", []) and not (self.folder / quarter).exists()
 
-    def file_for(self, period: str) -> Path | None:
-        """The salt of a period's quarter, made on first use and never a second time."""
-        if self.is_destroyed(period):
-            return None
+    def file_for(self, period: str) -> Path:
+        """The salt of a period's quarter: a new one on first use, and when the last is gone."""
         file, salted = self.folder / quarter_of(period), self.home.state.setdefault("salted", [])
-        if file.name not in salted:
+        if not file.exists():
             self.folder.mkdir(0o700, exist_ok=True)
-            if not file.exists():
-                files.replace_file(file, write_secret)
-                files.flush(self.folder)
+            files.replace_file(file, write_secret)
+            files.flush(self.folder)
+        if file.name not in salted:
             salted.append(file.name)
             self.home.save()
         return file
 
-    def destroy_old(self, retention_days: int, now: datetime, rest: timedelta) -> list[str]:
+    def destroy_old(self, retention_days: int, now: datetime, grace: timedelta) -> list[str]:
         """A salt goes `retention_days` after its quarter, when the last raw event has.
 
-        One that was made later than that, for old events, rests as long as they do.
+        One that was made later than that, for old events, is spared as long as they are.
         """
         oldest_kept = quarter_of(f"{now - timedelta(days=retention_days):%Y-%m}")
         old = [
             file
             for file in map(self.folder.joinpath, files.names(self.folder))
-            if file.name < oldest_kept and file.stat().st_mtime <= (now - rest).timestamp()
+            if file.name < oldest_kept
+            and abs(now.timestamp() - file.stat().st_mtime) >= grace.total_seconds()
         ]
         for file in old:
             file.unlink()

@@ -1,37 +1,39 @@
 """One piece of raw events to staged files of retained ones, wherever the engine runs it."""
 
-from collections import defaultdict
+import itertools
+import uuid
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from datadiet.events import gate, payloads, shapes
+from datadiet.events import gate, raw, redaction
 from datadiet.events.actions import Actions
 from datadiet.events.columns import Columns, nest, sort
-from datadiet.events.raw import Piece
 from datadiet.events.retained import COMPRESSION
 from datadiet.events.rules import DAY_COLUMN, AllowList, Key
-from datadiet.store.tables import Part
+from datadiet.events.shapes import Found
+from datadiet.events.values import Reading
+from datadiet.store.forgotten import Forgotten
+from datadiet.store.tables import File, Part
 from python_udfs.errors import DietError
 
 
 @dataclass
 class Receipt:
-    """How many events of each table were written, and the columns that rounded an integer."""
+    """What was written of one table. The files' runs name raw parts."""
 
-    counts: dict[str, int] = field(default_factory=dict)
-    rounded: set[tuple[str, Key]] = field(default_factory=set)
+    files: list[File] = field(default_factory=list)
+    misfits: Counter[Found] = field(default_factory=Counter)
+    redacted: Counter[Key] = field(default_factory=Counter)
 
-
-def rounds(texts: pa.Array, values: pa.Array) -> bool:
-    if values.type != shapes.NUMBER:
-        return False
-    large = texts.filter(pc.greater_equal(pc.abs(values), float(shapes.LARGEST_EXACT)))
-    return pc.match_substring_regex(large, r"^-?\d+$").true_count > 0
+    def add(self, other: Receipt) -> None:
+        self.files += other.files
+        self.misfits.update(other.misfits)
+        self.redacted.update(other.redacted)
 
 
 @dataclass(frozen=True)
@@ -39,49 +41,39 @@ class Sanitizer:
     allowlist: AllowList
     columns: Mapping[str, Columns]
     actions: Mapping[str, Actions]  # By period.
+    forgotten: Forgotten
     stage: Path
 
-    def folder(self, table: str, raw: Part) -> Path:
-        return self.stage / table / str(raw)
-
-    def with_text(self, changed: set[tuple[str, Key]]) -> Sanitizer:
-        columns = {table: dict(its_columns) for table, its_columns in self.columns.items()}
-        for table, key in changed:
-            columns[table][key] = replace(columns[table][key], type=shapes.TEXT)
-        return replace(self, columns=columns)
-
     def rows(
-        self, piece: Piece, table: str, events: pa.RecordBatch, receipt: Receipt
+        self, part: Part, table: str, events: pa.RecordBatch, receipt: Receipt
     ) -> pa.RecordBatch:
-        columns = self.columns[table]
-
-        def has_column(found: shapes.Found) -> bool:
-            column = columns.get(found.key)
-            return column is not None and (
-                found.type != shapes.NOTHING or pa.types.is_list(column.type)
-            )
-
-        arrays: dict[Key, pa.Array] = {(DAY_COLUMN,): piece.days(len(events))}
-        for key, texts in payloads.extract(events, self.allowlist[table].root, has_column).items():
-            if columns[key].action == "keep":
-                arrays[key] = payloads.typed(texts, columns[key].type)
-                if rounds(texts, arrays[key]):
-                    receipt.rounded.add((table, key))
-            else:
-                arrays[key] = self.actions[piece.part.period].apply(columns[key].action, texts)
-        rows = nest(arrays, columns)
-        if offence := next(gate.row_offences(rows, table, self.allowlist), None):
+        root, columns = self.allowlist[table].root, self.columns[table]
+        arrays = Reading(root, columns, self.actions[part.period].apply, receipt.misfits).arrays(
+            events
+        )
+        whole = nest(arrays | {(DAY_COLUMN,): raw.days(part, len(events))}, columns)
+        rows = self.forgotten.hide(redaction.redact(whole, events, root, receipt.redacted))
+        own_ips = redaction.OwnIps(root)
+        own_ips.add_retained(rows)
+        if own_ips.surplus:
+            own_ips.add_raw(whole, events)
+        found = itertools.chain(
+            gate.row_offences(rows, table, root), gate.ip_offences(table, own_ips)
+        )
+        if offence := next(found, None):
             raise DietError(f"The audit refused events_sanitized: {offence}.")
         return rows
 
-    def write(self, piece: Piece) -> Receipt:
-        kept, receipt = defaultdict(list), Receipt()
-        for table, events in piece.batches("payload", "shape"):
-            kept[table].append(self.rows(piece, table, events, receipt))
-        for table, batches in kept.items():
-            folder = self.folder(table, piece.part)
-            folder.mkdir(parents=True, exist_ok=True)
-            file = folder / f"{piece.file.stem}-{piece.row_groups[0]}.parquet"
-            pq.write_table(sort(pa.Table.from_batches(batches)), file, compression=COMPRESSION)
-            receipt.counts[table] = sum(map(len, batches))
-        return receipt
+    def write(self, piece: raw.Piece) -> dict[str, Receipt]:
+        """A file for each table and month."""
+        receipts: dict[str, Receipt] = defaultdict(Receipt)
+        kept: dict[tuple[str, str], dict[Part, list[pa.RecordBatch]]] = defaultdict(dict)
+        for part, table, events in piece.batches("payload", "shape"):
+            rows = self.rows(part, table, events, receipts[table])
+            kept[table, part.period[:7]].setdefault(part, []).append(rows)
+        for (table, _), batches in kept.items():
+            parts = {part: sort(pa.Table.from_batches(batches[part])) for part in sorted(batches)}
+            path = self.stage / f"{uuid.uuid4()}.parquet"
+            pq.write_table(pa.concat_tables(parts.values()), path, compression=COMPRESSION)
+            receipts[table].files.append(File(path, [(p, len(rows)) for p, rows in parts.items()]))
+        return dict(receipts)

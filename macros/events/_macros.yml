@@ -14,6 +14,11 @@ macros:
   - name: edit_count_buckets
     description: The default buckets of `count_bucket`.
 
+  - name: editor_or_network
+    description: An editor as crowds count them. One that is an IP stands for its network.
+    arguments:
+      - {name: editor, type: string, description: "A SQL expression: an editor's name or id, or a canonical IP."}
+
   - name: event_time
     description: >
       An event's time in UTC, from ISO 8601, MediaWiki's 14 digits or a Unix time; else NULL.

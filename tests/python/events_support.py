@@ -40,6 +40,13 @@ class Events:
             query = f"select * exclude period_start from events_sanitized.{table}"
             return db.sql(f"{query} order by period_start, columns(*)").to_arrow_table().to_pylist()
 
+    def values(self, table, column):
+        return sorted(row[column] for row in self.rows(table) if row[column] is not None)
+
+    def accounting(self):
+        query = "select outcome, sum(event_count) from event_accounting group by 1"
+        return dict(self.site.query(query))
+
     def salt(self):
         [file] = (self.site.home / "private/_salts").iterdir()
         return file

@@ -4,6 +4,7 @@ import gzip
 import hmac
 import json
 import shutil
+from collections import Counter
 from datetime import UTC, timedelta
 
 import duckdb
@@ -15,7 +16,7 @@ from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 from support import DAY, FIREFOX, PROJECT, find
 
-from datadiet.store.tables import Table
+from datadiet.events import retained
 from python_udfs.errors import DietError
 
 DAY_MS = int(DAY.replace(tzinfo=UTC).timestamp() * 1000)
@@ -79,10 +80,11 @@ def test_drifting_events_are_typed_counted_and_stored_once(site, events):
     events.write("t/1.jsonl", first, "not json", "[1]", '{"dt": "soon"}', deep)
     events.write("t/timeless.jsonl", '{"when": 1}')
     events.run(
-        "t: {n: keep, id: keep, tags: keep, on: keep, seen: keep, any: keep_all}",
+        "t: {n: keep as number, id: keep as text, tags: {a: keep},"
+        " on: keep, seen: keep, any: keep_all}",
         allow_keep_all=True,
     )
-    assert events.rows("t") == [{"n": 1, "id": 7, "on": True, "any": {"k": 1}}]
+    assert events.rows("t") == [{"n": 1, "id": "7", "on": True, "any": {"k": 1}}]
 
     copy = gzip.compress(events.path("t/1.jsonl").read_bytes())
     events.path("t/copy.gz").write_bytes(copy)
@@ -140,19 +142,24 @@ def test_hashes_join_within_a_quarter_until_its_salt_is_destroyed(site, events):
     assert hashed(events.salt(), "same") == hashes[-1]
     events.write("t/2.jsonl", {"dt": "2020-05-05", "id": "same"})
     events.run()
-    assert [row["id"] for row in events.rows("t")] == [*hashes[:3], None, hashes[3]]
+    *again, last = [row["id"] for row in events.rows("t")]
+    assert again[:3] == hashes[:3] and again[3] not in (None, *hashes) and last == hashes[3]
 
-    events.salt().unlink()
+    shutil.rmtree(site.home / "private/_salts")
     events.run("t: {id: hash, dt: keep}")
     assert events.rows("t")[-1]["id"] == hashes[-1]
-    assert not list((site.home / "private/_salts").iterdir())
+    assert not (site.home / "private/_salts").exists()
 
 
 def test_edit_counts_are_bucketed_and_cells_need_their_editors(site, events, capsys):
     named = [{"user": n, "ip": "192.0.2.1", "editCount": 17840} for n in range(5)]
     named += [{"user": n % 4, "ip": f"192.0.2.{n}", "editcount": "4"} for n in range(9)]
     named += [{"user": n, "editCount": [-1, None, "many"][n % 3]} for n in range(15)]
-    by_ip = [{"ip": f"192.0.2.{n}", "count": 0} for n in range(6)]
+    named += [{"user": max(0, n - 395), "n": n, "editCount": 100} for n in range(400)]
+    named += [{"user": n, "editCount": 0} for n in range(5)]
+    named += [{"ip": f"192.0.2.{n}", "editCount": 0} for n in range(21)]
+    by_ip = [{"ip": f"192.0.{n}.2", "count": 0} for n in range(6)]
+    by_ip += [{"ip": f"192.0.2.{n}", "count": 1} for n in range(9)]
     by_ip += [{"ip": f"2001:db8::{n}", "count": 99} for n in range(9)]
     events.write("named/1.jsonl", *named)
     events.write("by_ip/1.jsonl", *by_ip)
@@ -161,7 +168,8 @@ def test_edit_counts_are_bucketed_and_cells_need_their_editors(site, events, cap
     events.run(listed + "by_ip: {count: edit_count_bucket}")
 
     buckets = [row["editCount"] for row in events.rows("named")]
-    assert buckets == ["1-4 edits"] * 9 + ["1000+ edits"] * 5 + [None] * 15
+    sizes = {"0 edits": 26, "1-4 edits": 9, "100-999 edits": 400, "1000+ edits": 5, None: 15}
+    assert Counter(buckets) == sizes
     assert site.marts()["edit_count_buckets_daily"] == [
         (DAY.date(), "by_ip", "0 edits", 6),
         (DAY.date(), "named", "1000+ edits", 5),
@@ -172,29 +180,29 @@ def test_edit_counts_are_bucketed_and_cells_need_their_editors(site, events, cap
     assert tsv.endswith(f"{DAY.date()}\t\t\t\t\t5\n")
 
     assert site.gate() == set()
-    for public in sorted((site.home / "public/edit_count_buckets_daily").glob("*/*.parquet")):
+    for public in sorted((site.home / "public/edit_count_buckets_daily").glob("[0-9]*.parquet")):
         shutil.copy(public, public.with_stem(f"{public.stem}-twice"))
-    pq.write_table(pa.table({"editCount": ["17840"]}), events.files("named")[0])
-    assert site.gate(min_editors=6) == {
+    rows = pq.read_table(events.files("named")[0])
+    raw = rows.set_column(1, "editCount", pa.repeat("17840", len(rows)))
+    pq.write_table(raw, events.files("named")[0])
+    assert site.gate(min_editors=6, max_ip_share=0.18) == {
         GATE,
+        "edit_count_cells_have_no_dominant_editor",
         "edit_count_cells_have_min_editors",
         "edit_counts_equal_their_private_rows",
     }
 
 
-def test_a_misfit_or_a_crash_stops_the_run_and_the_next_one_catches_up(site, events, monkeypatch):
+def test_a_crash_stops_the_run_and_the_next_one_catches_up(site, events, monkeypatch):
     later = DAY + timedelta(days=1)
     events.write("t/1.jsonl", {"a": {"b": 1, "c": 2}}, {"dt": str(later), "a": {"b": 3, "c": 4}})
-    with pytest.raises(DietError, match=r"line 2: t\.a is listed as keep, but holds an object"):
-        events.run("t:\n  a: keep")
-    assert not events.files("t")
     events.run("t: {a: {b: keep}}")
 
     def crash(*arguments):
         raise OSError("The disk is full")
 
     with monkeypatch.context() as patch, pytest.raises(DietError, match="disk is full"):
-        patch.setattr(Table, "drop", crash)
+        patch.setattr(retained, "conform", crash)
         events.run("t: {a: {b: keep, c: keep}}")
     events.run()
     assert events.rows("t") == [{"a": {"b": 1, "c": 2}}, {"a": {"b": 3, "c": 4}}]

@@ -5,37 +5,30 @@ import pytest
 from python_udfs.errors import DietError
 
 
-def test_a_stray_event_does_not_stop_a_retained_field_and_a_new_schema_does(events, capsys):
-    events.write("t/1.jsonl", {"rare": "text", "e": {"a": 1}})
-    events.run("t: {rare: keep, e: {a: keep}}")
-    events.write("t/2.jsonl", {"rare": {"is": "PLANTED"}, "e": "PLANTED"})
-    events.run()
-    assert events.rows("t") == [{"e": {"a": 1}, "rare": "text"}, {"e": None, "rare": None}]
-    assert "t.rare is listed as keep, but holds an object in 1 event" in capsys.readouterr().out
+def test_stray_events_and_files_harm_only_themselves(events, capsys):
+    events.write("t/1.jsonl", {"ref": {"a": "PLANTED"}}, {"id": 2**53 + 1, "n": 1})
+    events.write("t/2.jsonl", '{"dt": "2020-01-01", "big":\t9300000000000000000}')
+    events.write("t/long.jsonl", {"n": 2, "long": "x" * 18_000_000}, {"n": 3}, {"n": "oops"})
+    events.write("README.md", "# Events")
+    with pytest.raises(DietError, match=r"README\.md is in no table's folder"):
+        events.run("t: {ref: keep, id: keep, n: keep, big: keep}")
+    said = capsys.readouterr().out
+    assert "t.ref is listed as keep, but holds an object in 1 event" in said
+    assert "t.n is retained as a whole number, but holds text in 1 event" in said
+    assert [events.values("t", name) for name in ("big", "n")] == [["9300000000000000000"], [1, 3]]
+    assert events.accounting() == {"read": 5, "unreadable": 1}
 
-    events.write("t/3.jsonl", *({"rare": {"is": n}} for n in range(100)))
-    with pytest.raises(DietError, match="holds an object in 100 events"):
+    events.path("README.md").unlink()
+    many = ({"ref": {"a": n}, "id": n + 0.5, "n": f"n{n}"} for n in range(100))
+    events.write("t/3.jsonl", *many)
+    with pytest.raises(DietError, match=r"t\.ref is listed as keep, which does not fit most"):
         events.run()
+    assert "t.n has widened from a whole number to text" in capsys.readouterr().out
+    assert str(2**53 + 1) in events.values("t", "id")
+    assert {"1", "oops", "n99"} < set(events.values("t", "n"))
 
-
-def test_one_fraction_rounds_no_retained_id(events):
-    events.write("t/1.jsonl", {"e": {"ID": 2**53 + 1, "n": 1}})
-    events.run("t: {e: {ID: keep, n: keep}}")
-    events.write("t/2.jsonl", {"e": {"ID": 0.5, "n": 0.5}})
-    events.run()
-    expected = [{"ID": "0.5", "n": 0.5}, {"ID": str(2**53 + 1), "n": 1.0}]
-    assert [row["e"] for row in events.rows("t")] == expected
-
-
-@pytest.mark.parametrize("runs_between", [True, False])
-def test_an_id_that_comes_after_a_fraction_is_not_rounded(events, runs_between):
-    allowlist = "t: {id: keep, n: keep}"
-    events.write("t/1.jsonl", {"id": 0.5, "n": 0.5})
-    if runs_between:
-        events.run(allowlist)
-    events.write("t/2.jsonl", {"id": 2**53 + 1, "n": 1e30})
-    events.run(allowlist)
-    assert events.rows("t") == [{"id": "0.5", "n": 0.5}, {"id": str(2**53 + 1), "n": 1e30}]
+    events.run("t: {ref: {a: keep}, id: keep, n: keep, big: keep}")
+    assert len(events.values("t", "ref")) == 100 and len(events.rows("t")) == 105
 
 
 def test_misspelt_fields_and_editors_are_named(events, capsys):

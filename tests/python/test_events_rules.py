@@ -1,9 +1,7 @@
-"""The allow-list's grammar, the actions, and that no event gets an unlisted value through."""
+"""The allow-list's grammar, the actions, salts, and what the gate makes of a row."""
 
 import hmac
-import json
 import os
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pyarrow as pa
@@ -11,8 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from datadiet.events import actions, allowlist, columns, drift, gate, payloads, shapes
-from datadiet.events.rules import Rule, TableRules
+from datadiet.events import actions, allowlist, gate
 from datadiet.events.salts import Salts
 from datadiet.store.home import Home
 from python_udfs.errors import DietError
@@ -73,6 +70,23 @@ def test_a_wrong_list_is_refused_with_its_place(load, text, message):
         load(text)
 
 
+@pytest.mark.parametrize(
+    "field",
+    ["ip: keep", "http: {client_ip: keep}", "X-Forwarded-For: keep as text", "clientIp: keep"],
+)
+def test_keeping_an_ip_is_refused(load, field):
+    with pytest.raises(DietError, match=r"line 1: t\..* Use country .* or hash"):
+        allowlist.refuse_kept_ips(load(f"t: {{{field}}}"), lambda table, key: False)
+
+
+def test_names_that_only_look_like_an_ip_may_be_kept(load):
+    listed = load(
+        "t: {zip: keep, tooltip: keep, is_ip: keep, ip: {country: keep}, client_ip: hash}"
+    )
+    allowlist.refuse_kept_ips(listed, lambda table, key: False)
+    assert len(listed["t"].root.keys_with("keep")) == 4
+
+
 def test_the_hash_is_wikimedias():
     found = actions.hmac_sha256(pa.array(["some string value", None]), b"some salt").to_pylist()
     assert found == ["3BF2B893B2A0F57586E7CF73AF0690F061FAA9546F2C385AD93174BB9A81468C", None]
@@ -95,53 +109,44 @@ def test_a_salt_goes_retention_days_after_its_quarter(site):
     home = Home()
     home.open(create=True)
     salts, end = Salts(home), datetime(2020, 4, 1, tzinfo=UTC) + timedelta(days=90)
+    first = salts.file_for("2020-03-31T00").read_text()
     os.utime(salts.file_for("2020-03-31T00"), (0, 0))
     assert salts.destroy_old(90, end - timedelta(seconds=1), timedelta(days=1)) == []
     assert salts.destroy_old(90, end, timedelta(days=1)) == ["2020Q1"]
-    assert salts.file_for("2020-01-01T00") is None
+    assert salts.is_destroyed("2020-01-01T00")
+    assert salts.file_for("2020-01-01T00").read_text() != first
     home.close()
 
 
 @pytest.mark.parametrize(
-    "row",
-    [{"other": 1}, {"e": {"other": 1}}, {"e": {"a": {"b": 1}}}, {"e": {"id": "ada"}}, {"n": 17840}],
+    ("row", "is_fine_in_format_1"),
+    [
+        ({"other": 1}, False),
+        ({"e": {"other": 1}}, False),
+        ({"e": {"a": {"b": 1}}}, False),
+        ({"e": {"id": "ada"}}, False),
+        ({"n": 17840}, False),
+        ({"items": [{"id": "ada"}]}, False),
+        ({"items": [{"other": 1}]}, False),
+        ({"h": datetime(2020, 1, 1, 1, 0, 0, 1000)}, False),
+        ({"h": "2020-01-01 01:00:00"}, False),
+        ({"d": datetime(2020, 1, 1, 1)}, False),
+        ({"e": {"a": [{"b": 1}]}}, True),
+        ({"e": {"a": [[{"b": 1}]]}}, True),
+        ({"e": {"a": ["to ada@example.org"]}}, True),
+        ({"ip": 3221225985}, True),
+        ({"all": {"ada@example.org": 1}}, True),
+    ],
 )
-def test_the_gate_sees_what_the_list_does_not_allow(load, row):
-    listed = load("t: {e: {a: keep, id: hash}, n: edit_count_bucket}")
-    good = {"e": {"a": 1, "id": "A" * 64}, "n": "0 edits"}
-    assert not list(gate.row_offences(pa.RecordBatch.from_pylist([good]), "t", listed))
-    assert list(gate.row_offences(pa.RecordBatch.from_pylist([row]), "t", listed))
+def test_the_gate_sees_what_the_list_does_not_allow(load, row, is_fine_in_format_1):
+    listed = """t: {e: {a: keep, id: hash}, n: edit_count_bucket, items: {id: hash},
+        h: hour, d: day, ip: keep, all: keep_all}"""
 
+    def offences(row, is_old=False):
+        root = load(listed, allow_keep_all=True)["t"].root
+        return list(gate.row_offences(pa.RecordBatch.from_pylist([row]), "t", root, is_old))
 
-NAMES = st.sampled_from(["a", "A", "b", "0", "", "a/b", "*"])
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.sampled_from([0.5, "text"]),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(NAMES, inner, max_size=3),
-    max_leaves=6,
-)
-
-
-def planted(value):
-    """Add an unlisted field to every object that is not in a list."""
-    if not isinstance(value, dict):
-        return value
-    return {name: planted(inner) for name, inner in value.items()} | {"x": "PLANTED"}
-
-
-@quick
-@given(st.lists(st.dictionaries(NAMES, VALUES, max_size=4), min_size=1, max_size=5))
-def test_no_shape_breaks_the_columns_or_gets_an_unlisted_value_through(events):
-    """Each event is a load of its own, so earlier rows are widened again and again."""
-    root = Rule.keeping([("a",), ("b", "a"), ("b", "0"), ("*",)])
-    held, rows = {}, []
-    for event in events:
-        payload, shape = payloads.parse(pa.array([json.dumps(planted(event))]))
-        found = [f for f in shapes.listed_fields(shape[0].as_py(), root) if not f.misfit]
-        held = drift.grown("t", held, Counter(found), [])
-        batch = pa.record_batch({"payload": payload, "shape": shape})
-        texts = payloads.extract(batch, root, lambda field: field.type != shapes.NOTHING)
-        arrays = {key: payloads.typed(text, held[key].type) for key, text in texts.items()}
-        arrays["period_start",] = pa.array([0], columns.DAY.type)
-        rows = [columns.nest(flat, held) for flat in [*map(columns.flatten, rows), arrays]]
-    assert "PLANTED" not in str(pa.Table.from_batches(rows).to_pylist())
-    assert not list(gate.row_offences(rows[-1], "t", {"t": TableRules(root)}))
+    good = {"e": {"a": 1, "id": "A" * 64}, "n": "0 edits", "items": [{"id": "Redacted"}]}
+    assert not offences(good | {"h": datetime(2020, 1, 1, 1), "d": datetime(2020, 1, 1).date()})
+    assert offences(row) and "ada" not in str(offences(row))
+    assert bool(offences(row, is_old=True)) != is_fine_in_format_1

@@ -6,7 +6,9 @@ with events as (
         period_start,
         event_table,
         {{ count_bucket('edit_count') }} as edit_count_bucket,
-        coalesce(nullif(editor_id, ''), {{ canonical_ip('client') }}) as editor
+        names_editors,
+        nullif(editor_id, '') as editor_id,
+        {{ canonical_ip('client') }} as ip
     from {{ source('inputs', 'edit_counts') }}
 
 )
@@ -15,7 +17,8 @@ select
     period_start,
     event_table,
     edit_count_bucket,
-    editor,
+    if(names_editors, editor_id, ip) as editor,
+    coalesce(editor_id, ip) as sender,
     count(*) as event_count
 from events
 where edit_count_bucket is not null

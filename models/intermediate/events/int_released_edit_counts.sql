@@ -1,7 +1,25 @@
--- The release: each editor's events, and whether their cell has enough editors to be published.
+-- The release: each editor's events, and whether their cell has a crowd of editors to be published.
 with editors as (
 
-    select * from {{ ref('int_edit_counts') }}
+    select
+        period_start,
+        event_table,
+        edit_count_bucket,
+        {{ editor_or_network('editor') }} as editor,
+        {{ editor_or_network('sender') }} as sender,
+        event_count
+    from {{ ref('int_edit_counts') }}
+
+),
+
+senders as (
+
+    select
+        *,
+        sum(event_count) over (
+            partition by period_start, event_table, edit_count_bucket, sender
+        ) as sender_event_count
+    from editors
 
 ),
 
@@ -11,8 +29,9 @@ cells as (
         period_start,
         event_table,
         edit_count_bucket,
-        count(distinct editor) as editor_count
-    from editors
+        count(distinct editor) as editor_count,
+        cast(max(sender_event_count) as double) / sum(event_count) as largest_share
+    from senders
     group by all
 
 )
@@ -23,8 +42,11 @@ select
     event_table,
     edit_count_bucket,
     editors.editor,
+    editors.sender,
     editors.event_count,
-    cells.editor_count >= {{ var('min_editors') }} as is_published,
-    cast({{ var('min_editors') }} as int) as min_editors
+    cells.editor_count >= {{ var('min_editors') }}
+    and cells.largest_share <= cast({{ var('max_ip_share') }} as double) as is_published,
+    cast({{ var('min_editors') }} as int) as min_editors,
+    cast({{ var('max_ip_share') }} as double) as max_ip_share
 from editors
 inner join cells using (period_start, event_table, edit_count_bucket)

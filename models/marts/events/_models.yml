@@ -29,7 +29,7 @@ models:
       totals would give the withheld cells of `edit_count_buckets_daily` away.
     config:
       contract: {enforced: true}
-      meta: {zone: retained, storage: follow, follows: stg_events}
+      meta: {zone: retained, additive: true}
     columns:
       - *period_start
       - *event_table
@@ -39,13 +39,26 @@ models:
         config: {meta: {kind: listed}}
       - *event_count
 
+  - name: event_tallies
+    description: >
+      The events of `event_accounting` by their hour and roughly their length. Once a day's raw
+      events are gone, this helps to tell a new event from an old file that is read again.
+    config:
+      contract: {enforced: true}
+      meta: {zone: retained, additive: true}
+    columns:
+      - *period_start
+      - *event_table
+      - {name: mark, data_type: int, description: '{{ doc("event_mark") }}', config: {meta: {kind: listed}}}
+      - *event_count
+
   - name: edit_count_buckets_daily
     description: >
       One row for each day, event table and edit-count bucket that has at least `min_editors`
-      distinct editors. Other cells are left out.
+      distinct editors, none with over `max_ip_share` of its events. Other cells are left out.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: int_released_edit_counts, threshold: min_editors}
+      meta: {zone: public, additive: true}
     data_tests:
       - equals_private_rows:
           name: edit_counts_equal_their_private_rows

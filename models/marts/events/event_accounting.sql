@@ -3,6 +3,6 @@ select
     period_start,
     event_table,
     if(period_start is null, 'unreadable', 'read') as outcome,
-    count(*) as event_count
+    count(case when not is_counted then 1 end) as event_count
 from {{ ref('stg_events') }}
 group by all

@@ -7,7 +7,8 @@ models:
       meta:
         storage: ingest
         input: events_path
-        settled_by: events_sanitized
+        period: day
+        counted_in: events_sanitized
         checks:
           unreadable:
             where: period_start is null
@@ -33,3 +34,12 @@ models:
         data_type: string
         description: "The event's JSON with the name of a type for each value."
         config: {meta: {kind: personal}}
+      - {name: mark, data_type: int, description: '{{ doc("event_mark") }}'}
+      - name: is_counted
+        data_type: boolean
+        description: "Whether the event was counted before, from a raw row that is gone."
+        config: {meta: {default: false}}
+      - name: is_retained
+        data_type: boolean
+        description: "Whether it was also retained then."
+        config: {meta: {default: false}}

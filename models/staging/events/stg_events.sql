@@ -25,5 +25,9 @@ select
     case when is_readable then date_trunc('day', event_at) end as period_start,
     event_table,
     payload,
-    shape
+    shape,
+    cast(if(is_readable, hour(event_at), 24) * 100 + length(payload) % 32 as int) as mark,
+    -- The load sets these two for copies of events whose first rows are gone.
+    false as is_counted,
+    false as is_retained
 from judged
