@@ -5,8 +5,8 @@ analyses:
       The other queries of the study read these rows. They are personal, so `dbt show` is refused.
     columns:
       - {name: fingerprint_key, description: "Names a fingerprint bucket."}
-      - &ip_count {name: ip_count, description: "Distinct IPs in a bucket."}
-      - {name: top_ip_views, description: "The views of the busiest IP."}
+      - &ip_count {name: ip_count, description: "Distinct networks in a bucket."}
+      - {name: top_ip_views, description: "The views of the busiest network."}
       - {name: view_count, description: '{{ doc("view_count") }}'}
       - &page_count {name: page_count, description: "Distinct pages in a bucket."}
 
@@ -17,7 +17,7 @@ analyses:
       - &request_count {name: request_count, description: "The pageviews in those buckets."}
 
   - name: study_by_ips
-    description: One row for each number of distinct IPs from 1 to 10 that some bucket has.
+    description: One row for each number of distinct networks from 1 to 10 that some bucket has.
     columns:
       - *ip_count
       - *bucket_count
@@ -26,7 +26,7 @@ analyses:
       - *request_count
       - &request_percent {name: request_percent, description: "Of all requests."}
       - &request_cumulative {name: request_cumulative_percent, description: "The same, up to this size."}
-      - {name: requests_per_ip, description: "Requests for each IP of a bucket."}
+      - {name: requests_per_ip, description: "Requests for each network of a bucket."}
       - &below_average
         name: percent_below_average
         description: "How far the rate before it is below the plain average of this table's rows."
@@ -47,7 +47,7 @@ analyses:
   - name: study_distribution
     description: One row for each unit and range of bucket sizes, for the report's log-log plots.
     columns:
-      - &unit {name: unit, description: "What the size counts: `ip` or `page`."}
+      - &unit {name: unit, description: "What the size counts: `ip` for networks, or `page`."}
       - {name: smallest_size, description: "The first size of the range."}
       - {name: largest_size, description: "The last size of the range."}
       - *bucket_count
@@ -66,11 +66,11 @@ analyses:
 
   - name: study_pages_together
     description: >
-      One row for each page of a few sampled buckets: those with 2 or 3 IPs, and those with 2 to 5
-      pages and more than one IP. The rows are personal, so `dbt show` is refused.
+      One row for each page of a few sampled buckets: those with 2 or 3 networks, and those with 2 to 5
+      pages and more than one network. The rows are personal, so `dbt show` is refused.
     columns:
       - *unit
-      - {name: size, description: "The bucket's distinct IPs or pages."}
+      - {name: size, description: "The bucket's distinct networks or pages."}
       - {name: sample_number, description: "Tells the buckets of one size apart, up to the var `study_samples`."}
       - {name: project, description: '{{ doc("project") }}'}
       - {name: page_title, description: "The page as it was requested, however rare."}

@@ -1,2 +1,2 @@
--- One row for each number of distinct IPs from 1 to 10.
+-- One row for each number of distinct networks from 1 to 10.
 {{ small_buckets('ip') }}

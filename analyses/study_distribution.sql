@@ -1,4 +1,4 @@
--- Buckets by their size in IPs and in pages. Sizes from 16 up share a row until they double.
+-- Buckets by their size in networks and in pages. Sizes from 16 up share a row until they double.
 with buckets as (
 
     {{ study_buckets() }}

@@ -8,7 +8,7 @@ with shapes as (
     select
         ip_count,
         page_count,
-        -- Given just enough IPs and pages, only `max_ip_share` can make a bucket unsafe.
+        -- Given just enough networks and pages, only `max_ip_share` can make a bucket unsafe.
         {{ has_crowd(min_ips, 'top_ip_views', 'view_count') }} as is_spread,
         sum(view_count) as views
     from ({{ study_buckets() }}) as buckets

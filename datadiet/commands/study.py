@@ -14,7 +14,7 @@ from datadiet.report.study import Rows, Study, conduct
 from datadiet.store.home import home_path
 from python_udfs.errors import DietError
 
-# These models read and count the logs. No release is among them or their parents.
+# These models read and count the logs. They release no pageview.
 LOADING = ("+int_page_requests", "request_accounting")
 MOST_SAMPLES, MOST_PAGES_SHOWN = 1000, 30
 
@@ -66,7 +66,7 @@ def printable(text: str) -> str:
 def sample_lists(rows: Rows) -> Iterator[str]:
     yield "\nPages viewed together. They are personal: do not copy them anywhere."
     for (unit, size), of_size in groupby(rows, itemgetter("unit", "size")):
-        yield f"\n{size} distinct {UNITS[unit]}s" + ", more than one IP" * (unit == "page")
+        yield f"\n{size} distinct {UNITS[unit]}s" + ", more than one network" * (unit == "page")
         for (_, project), pages in groupby(of_size, itemgetter("sample_number", "project")):
             titles = [page["page_title"] for page in pages]
             if len(titles) > MOST_PAGES_SHOWN:

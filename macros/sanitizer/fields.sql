@@ -21,32 +21,44 @@
 {% endmacro %}
 
 
-{#- The fields of a fingerprint bucket. A hierarchy is hidden from the right. -#}
+{#- The fields of a fingerprint bucket that are never hidden. -#}
 {% macro fixed_fields() %}
-    {% do return(['project', 'language_variant', 'access_method', 'agent_type']) %}
+    {% do return(['project', 'language_variant', 'agent_type']) %}
+{% endmacro %}
+
+
+{#-
+    A bucket has two halves: its place, with the fields that are never hidden, and its client.
+    Each has few distinct values, so texts are handled there and a bucket is a pair of keys.
+-#}
+{% macro key_columns(half) %}
+    {% do return(['period_start'] + {
+        'place': ['project', 'language_variant', 'access_method', 'agent_type', 'geography'],
+        'client': ['software', 'zero_carrier'],
+    }[half]) %}
 {% endmacro %}
 
 
 {#- Each field that may be hidden: its hierarchy, and how deep a pattern must go to show it. -#}
-{% macro hideable_fields(side=none) %}
-    {% set place = {
-        'continent': ('geography', 1),
-        'country': ('geography', 2),
-        'country_code': ('geography', 2),
-        'subdivision': ('geography', 3),
-        'city': ('geography', 4),
-    } %}
-    {% set client = {
-        'os_family': ('os', 1),
-        'os_major': ('os', 2),
-        'os_minor': ('os', 3),
-        'browser_family': ('browser', 1),
-        'browser_major': ('browser', 2),
-        'device_family': ('device', 1),
-        'app_version': ('app', 1),
-        'zero_carrier': ('carrier', 1),
-    } %}
-    {% do return({'place': place, 'client': client}.get(side) or dict(place, **client)) %}
+{% macro hideable_fields(half=none) %}
+    {% set fields = {} if half == 'client' else {'access_method': ('access', 1)} %}
+    {% for name, field in request_fields().items() if not half or (field.pack or name) in key_columns(half) %}
+        {% do fields.update({name: (field.hierarchy, field.depth)}) %}
+    {% endfor %}
+    {% do return(fields) %}
+{% endmacro %}
+
+
+{#- Each hierarchy, with a list of fields for each of its levels. -#}
+{% macro hierarchies(half=none) %}
+    {% set found = {} %}
+    {% for name, (hierarchy, depth) in hideable_fields(half).items() %}
+        {% do found.setdefault(hierarchy, {}).setdefault(depth, []).append(name) %}
+    {% endfor %}
+    {% for hierarchy, levels in found.items() %}
+        {% do found.update({hierarchy: levels | dictsort | map('last') | list}) %}
+    {% endfor %}
+    {% do return(found) %}
 {% endmacro %}
 
 
@@ -55,27 +67,3 @@
     {%- set hierarchy, depth = hideable_fields()[field] -%}
     if({{ hierarchy }}_depth >= {{ depth }}, {{ field }}, 'Redacted')
 {%- endmacro %}
-
-
-{#-
-    A bucket has two sides: its place, with the fields that are never hidden, and its client.
-    Each has few distinct values, so strings are handled there and buckets are pairs of keys.
--#}
-{% macro side_columns(side) %}
-    {% set place = fixed_fields() + ['geography'] %}
-    {% do return(['period_start'] + (place if side == 'place' else ['software', 'zero_carrier'])) %}
-{% endmacro %}
-
-
-{% macro shown_key(side) %}
-    {% set columns = ['period_start'] + (fixed_fields() if side == 'place' else []) %}
-    {% for field in hideable_fields(side) %}
-        {% do columns.append(shown(field)) %}
-    {% endfor %}
-    {% do return(hash_key(columns)) %}
-{% endmacro %}
-
-
-{% macro key_columns(half) %}
-    {% do return(side_columns(half)) %}
-{% endmacro %}

@@ -18,4 +18,4 @@ macros:
   - name: small_buckets
     description: One row for each bucket size from 1 to 10, with its share of buckets and requests.
     arguments:
-      - {name: unit, type: string, description: "What the size counts: `ip` or `page`."}
+      - {name: unit, type: string, description: "What the size counts: `ip` for networks, or `page`."}

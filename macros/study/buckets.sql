@@ -1,7 +1,7 @@
 {#- Every pageview that is held, released or not, less the IPs that are wrong by today's settings. -#}
 {% macro study_views() %}
     select
-        {{ hash_key(side_columns('place') + side_columns('client')) }} as fingerprint_key,
+        {{ hash_key(key_columns('place') + key_columns('client')) }} as fingerprint_key,
         network,
         project,
         page_title
@@ -27,10 +27,8 @@
             1 as view_count
         from ({{ study_views() }}) as study_views
     )
-    select * from ({{ bucket_counts('views', 'fingerprint_key') }}) as ips
-    inner join (
-        select fingerprint_key, count(distinct page_key) as page_count from views group by fingerprint_key
-    ) as pages using (fingerprint_key)
+    select fingerprint_key, network_count as ip_count, top_network_views as top_ip_views, view_count, page_count
+    from ({{ bucket_counts('views', 'fingerprint_key') }}) as counts
 {% endmacro %}
 
 

@@ -1,4 +1,4 @@
-{#- The buckets with 1 to 10 distinct IPs or pages. Percentages are of all buckets and requests. -#}
+{#- The buckets with 1 to 10 distinct networks or pages. Percentages are of all buckets and requests. -#}
 {% macro small_buckets(unit) %}
     {%- set size, rate = unit ~ '_count', 'requests_per_' ~ unit %}
     with sizes as (

@@ -30,21 +30,21 @@ def random_views(seed):
     for version in range(50, 110):
         ips, pages = draw.choice([1, 2, 3, 6, 40]), draw.choice([1, 2, 4, 7, 40])
         for _ in range(draw.choice([1, 5, 12, 90])):
-            ip = f"198.51.{version}.{int(ips * draw.random() ** 4)}"
+            ip = f"11.{version}.{int(ips * draw.random() ** 4)}.{draw.randrange(2)}"
             at = DAY + timedelta(seconds=draw.randrange(2 * 86400))
             views.append((ip, f"/{draw.randrange(pages)}", at, version))
     return views
 
 
 def buckets_of(views):
-    """For each bucket: its IPs, pages, views and the busiest IP's views."""
+    """For each bucket: its networks, pages, views and the busiest network's views."""
     hours, buckets = defaultdict(list), defaultdict(list)
     for ip, page, at, version in views:
         hours[ip, at.date(), at.hour].append((page, version))
     for (ip, day, _), seen in hours.items():
         if len(seen) < 60 and len({version for _, version in seen}) < 6:
             for page, version in seen:
-                buckets[day, version].append((ip, page))
+                buckets[day, version].append((ip.rpartition(".")[0], page))
     return [
         (len(ips), len({page for _, page in seen}), len(seen), max(ips.values()))
         for seen in buckets.values()
@@ -69,7 +69,7 @@ def test_the_study_equals_a_recount_before_and_after_publishing(site, capsys):
     status, printed = command(capsys, log, **LIMITS)
     assert status == 0 and f"{len(buckets)} buckets and {total:,} requests" in printed
     assert site.outcomes() == {"waiting": len(views)}
-    assert [file.name for file in site.home.glob("public/*/*/*")] == []
+    assert [file.name for file in site.home.glob("*/pageviews_*/[0-9]*")] == []
 
     found = study.conduct(Scope(LIMITS | {"min_ips": 4}))
     for position, unit in enumerate(["ip", "page"]):
@@ -128,8 +128,8 @@ def test_full_geography_keeps_only_users_located_to_a_city(site, capsys):
     country = {"continent": named("Europe"), "country": named("France", iso_code="FR")}
     city = {"subdivisions": [named("Brittany")], "city": named("Brest")}
     geo = MMDBWriter(database_type="GeoIP2-City")
-    geo.insert_network(IPSet(["198.51.100.0/24"]), country | city)
-    geo.insert_network(IPSet(["203.0.113.0/24"]), country)
+    geo.insert_network(IPSet(["198.51.0.0/16"]), country | city)
+    geo.insert_network(IPSet(["203.0.0.0/16"]), country)
     geo.to_db_file(str(site.folder / "geo.mmdb"))
     log = site.write(
         crowd(ips=2) + crowd(ips=3, network="203.0.113") + crowd(ips=4, agent="Googlebot/2.1")
@@ -154,7 +154,7 @@ def test_refusals(site, capsys, arguments, settings, message):
 
 
 def test_samples_reach_the_terminal_and_nothing_else(site):
-    site.write([line("198.51.100.1", "/ada-diagnosis"), line("198.51.100.2", "/red%1B[31m")])
+    site.write([line("198.51.100.1", "/ada-diagnosis"), line("198.51.101.1", "/red%1B[31m")])
     screen, terminal = pty.openpty()
     subprocess.run(
         [BIN / "datadiet", "study", site.logs, "--samples", "2"],
@@ -164,7 +164,7 @@ def test_samples_reach_the_terminal_and_nothing_else(site):
     )
     os.close(terminal)
     shown = b""
-    while b"more than one IP\r\n  -" not in shown:
+    while b"more than one network\r\n  -" not in shown:
         shown += os.read(screen, 65536)
     os.close(screen)
     assert rb"/ada-diagnosis, /red\x1b[31m" in shown and b"\x1b" not in shown

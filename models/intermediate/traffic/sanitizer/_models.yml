@@ -1,62 +1,29 @@
+# Models with a column for each field take their columns from `request_fields()`, and list none here.
 models:
   - name: int_places
     description: >
-      One row for each period, place and set of fields that are never hidden.
+      One row for each period, place, access method and set of fields that are never hidden, named
+      by `place_key`. It has the fields, `view_count`, the bits of each field as `<field>_bits`, and
+      for each depth of a hierarchy a key and a cost.
     config:
-      meta: {storage: companion, feeds: int_released_views}
-    columns:
-      - &period_start {name: period_start, data_type: timestamp, description: '{{ doc("period_start") }}'}
-      - {name: project, data_type: string, description: '{{ doc("project") }}'}
-      - {name: language_variant, data_type: string, description: '{{ doc("language_variant") }}'}
-      - {name: access_method, data_type: string, description: '{{ doc("access_method") }}'}
-      - {name: agent_type, data_type: string, description: '{{ doc("agent_type") }}'}
-      - {name: continent, data_type: string, description: '{{ doc("continent") }}'}
-      - {name: country, data_type: string, description: '{{ doc("country") }}'}
-      - {name: country_code, data_type: string, description: '{{ doc("country_code") }}'}
-      - {name: subdivision, data_type: string, description: '{{ doc("subdivision") }}'}
-      - {name: city, data_type: string, description: '{{ doc("city") }}'}
-      - &view_count {name: view_count, data_type: bigint, description: '{{ doc("view_count") }}'}
-      - {name: continent_bits, data_type: double, description: "Bits a view."}
-      - {name: country_bits, data_type: double, description: "Bits a view."}
-      - {name: subdivision_bits, data_type: double, description: "Bits a view."}
-      - {name: city_bits, data_type: double, description: "Bits a view."}
-      - &place_key {name: place_key, data_type: bigint, description: "Names a row of `int_places`."}
+      meta: {storage: release}
 
   - name: int_clients
     description: >
-      One row for each period and kind of client.
+      One row for each period and kind of client, named by `client_key`, with columns like those of
+      `int_places`.
     config:
-      meta: {storage: companion, feeds: int_released_views}
-    columns:
-      - *period_start
-      - {name: os_family, data_type: string, description: '{{ doc("os_family") }}'}
-      - {name: os_major, data_type: string, description: '{{ doc("os_major") }}'}
-      - {name: os_minor, data_type: string, description: '{{ doc("os_minor") }}'}
-      - {name: browser_family, data_type: string, description: '{{ doc("browser_family") }}'}
-      - {name: browser_major, data_type: string, description: '{{ doc("browser_major") }}'}
-      - {name: device_family, data_type: string, description: '{{ doc("device_family") }}'}
-      - {name: app_version, data_type: string, description: '{{ doc("app_version") }}'}
-      - {name: zero_carrier, data_type: string, description: '{{ doc("zero_carrier") }}'}
-      - *view_count
-      - {name: os_family_bits, data_type: double, description: "Bits a view."}
-      - {name: os_major_bits, data_type: double, description: "Bits a view."}
-      - {name: os_minor_bits, data_type: double, description: "Bits a view."}
-      - {name: browser_family_bits, data_type: double, description: "Bits a view."}
-      - {name: browser_major_bits, data_type: double, description: "Bits a view."}
-      - {name: device_family_bits, data_type: double, description: "Bits a view."}
-      - {name: app_version_bits, data_type: double, description: "Bits a view."}
-      - {name: zero_carrier_bits, data_type: double, description: "Bits a view."}
-      - &client_key {name: client_key, data_type: bigint, description: "Names a row of `int_clients`."}
+      meta: {storage: release}
 
   - name: int_fingerprint_buckets
     description: >
       One row for each fingerprint bucket: a place and a client.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch}
     columns:
-      - *place_key
-      - *client_key
-      - *view_count
+      - &place_key {name: place_key, data_type: bigint, description: "Names a row of `int_places`."}
+      - &client_key {name: client_key, data_type: bigint, description: "Names a row of `int_clients`."}
+      - &view_count {name: view_count, data_type: bigint, description: '{{ doc("view_count") }}'}
       - &fingerprint_key {name: fingerprint_key, data_type: bigint, description: "Names a fingerprint bucket."}
       - name: is_surely_safe
         data_type: boolean
@@ -64,110 +31,50 @@ models:
 
   - name: int_doubtful_views
     description: >
-      One row for each IP and page of a bucket that is not surely safe.
+      One row for each network and page of a bucket that is not surely safe.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch}
     columns:
       - *fingerprint_key
-      - {name: network_key, data_type: bigint, description: "A hash of the IP.", config: {meta: {kind: personal}}}
+      - {name: network_key, data_type: bigint, description: "A hash of the network.", config: {meta: {kind: personal}}}
       - {name: page_key, data_type: bigint, description: "A hash of the page."}
       - *view_count
 
   - name: int_unsafe_buckets
     description: >
-      One row for each bucket that must merge with others.
+      One row for each bucket that must merge with others: its exact counts, a sketch of its pages,
+      the keys and costs of its place and client, and a `digest` that breaks ties alike on every engine.
     config:
-      meta: {storage: scratch, feeds: int_released_views, order: [neighbourhood_key, place_key]}
-    columns:
-      - *fingerprint_key
-      - *place_key
-      - *client_key
-      - {name: ip_count, data_type: int, description: "Distinct IPs."}
-      - {name: top_ip_views, data_type: bigint, description: "The views of the busiest IP."}
-      - *view_count
-      - {name: page_sketch, data_type: bigint, description: "One bit for each page."}
-      - name: neighbourhood_key
-        data_type: bigint
-        description: "Keeps buckets that are likely to merge together, which makes voting faster."
+      meta:
+        storage: scratch
+        # Voting is faster when buckets that may merge lie together.
+        order: [fixed_key, access_key_1, geography_key_2, os_key_1]
 
-  - name: int_round_1
+  - name: int_votes
     description: >
-      One row for each unsafe bucket that round 1 of voting places.
+      One row for each unsafe bucket that a round of voting places, and another each time that it
+      moves to help a last resort.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch, repeat_while: buckets_left_to_place}
     columns:
       - *fingerprint_key
-      - &bucket_key {name: bucket_key, data_type: bigint, description: "Names the bucket as published."}
+      - &bucket_key {name: bucket_key, data_type: bigint, description: "Names the bucket as released."}
       - &pattern
         name: pattern
         data_type: int
         description: "The row of `generalization_patterns` that says what is shown."
-
-  - name: int_round_2
-    description: >
-      One row for each unsafe bucket that round 2 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
-
-  - name: int_round_3
-    description: >
-      One row for each unsafe bucket that round 3 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
-
-  - name: int_round_4
-    description: >
-      One row for each unsafe bucket that round 4 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
-
-  - name: int_round_5
-    description: >
-      One row for each unsafe bucket that round 5 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
-
-  - name: int_round_6
-    description: >
-      One row for each unsafe bucket that round 6 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
-
-  - name: int_round_7
-    description: >
-      One row for each unsafe bucket that round 7 of voting places.
-    config:
-      meta: {storage: scratch, feeds: int_released_views}
-    columns:
-      - *fingerprint_key
-      - *bucket_key
-      - *pattern
+      - {name: cost, data_type: int, description: "What each view loses, in thousandths of a bit."}
+      - name: spare_views
+        data_type: bigint
+        description: "At least this many more of the merged bucket's views could be its busiest network's."
+      - {name: round, data_type: int, description: "The round that placed it, from 1."}
+      - {name: former_round, data_type: int, description: "The round of the row that this one replaces; 0 for none."}
 
   - name: int_placements
     description: >
-      One row for each fingerprint bucket that is published, merged or not.
+      One row for each fingerprint bucket that is released, merged or not.
     config:
-      meta: {storage: scratch, feeds: int_released_views}
+      meta: {storage: scratch}
     columns:
       - *fingerprint_key
       - *place_key
@@ -175,3 +82,10 @@ models:
       - *view_count
       - *bucket_key
       - *pattern
+
+sources:
+  - name: history
+    schema: datadiet_history
+    quoting: {database: false, schema: false, identifier: false}
+    tables:
+      - {name: int_votes, description: The votes of the earlier rounds.}

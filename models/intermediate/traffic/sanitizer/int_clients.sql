@@ -1,2 +1,2 @@
 -- One row for each kind of client seen in a period, with the bits of its fields.
-{{ side_with_bits('client', ref('int_pageviews'), ref('int_fingerprint_buckets')) }}
+{{ half_with_bits('client', ref('int_pageviews'), ref('int_fingerprint_buckets')) }}

@@ -1,5 +1,5 @@
 -- One row for each fingerprint bucket, and whether cheap bounds already prove it safe. A sketch has
--- no more bits than it has values, and a network has no more views than the half it is in.
+-- no more bits than it has values, and a network has no more views than any half that holds it.
 with views as (
 
     select

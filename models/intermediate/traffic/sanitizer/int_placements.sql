@@ -1,8 +1,8 @@
--- One row for each fingerprint bucket that is published, with the pattern and the bucket it is
--- published under. A bucket that is missing here is withheld.
+-- One row for each fingerprint bucket that is released, with the pattern and the bucket it is
+-- released under. A bucket that is missing here is withheld.
 with merged as (
 
-    {{ placed_in_rounds(7) }}
+    {{ latest_votes(ref('int_votes')) }}
 
 ),
 

@@ -1,2 +1,2 @@
 -- One row for each place that a project was read from in a period, with the bits of its fields.
-{{ side_with_bits('place', ref('int_pageviews'), ref('int_fingerprint_buckets')) }}
+{{ half_with_bits('place', ref('int_pageviews'), ref('int_fingerprint_buckets')) }}
