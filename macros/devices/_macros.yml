@@ -38,20 +38,44 @@ macros:
         description: "The column that is true for a request without any cookie, and NULL where not known."
 
   - name: project_devices
-    description: The query of a release of devices by project, with small countries pooled or withheld.
+    description: The query of a release of devices by project, from the host's cookie.
     arguments:
       - *period
-      - {name: release_model, type: string, description: "The name of the model being released."}
+      - &release_model {name: release_model, type: string, description: "The model whose release this is part of."}
 
   - name: family_devices
-    description: The query that counts devices by project family, from the global cookie.
+    description: The query of a release of devices by project family, from the global cookie.
     arguments:
       - *period
+      - *release_model
 
-  - name: published_devices
-    description: The query of a public mart, which sums the published rows of a release.
+  - name: device_release
+    description: >
+      A query with one row for each device counted. Unknown sites read `Redacted`, and small
+      countries are pooled or withheld.
     arguments:
-      - {name: release, type: relation, description: "A release made by `project_devices`."}
+      - *period
+      - *release_model
+      - &dimensions {name: dimensions, type: "list[string]", description: "A row's columns but its period and country. The first names the site."}
+      - {name: site_of_project, type: string, description: "SQL for the site of the project in `text`."}
+      - {name: client, type: string, description: "The column that tells cookieless clients apart."}
+      - {name: last_access, type: string, description: "The column with the cookie's date."}
+      - {name: sent_no_cookies, type: string, description: "The column that is true for a request without any cookie."}
+      - {name: weight, type: string, description: "SQL for how many devices a row that counts stands for."}
+      - {name: country, type: string, description: "SQL for the country's code, or `Redacted` where it must pool."}
+
+  - name: rows_over_floors
+    description: A query for the rows that meet `min_devices`, `min_ips` and `max_ip_share`.
+    arguments:
+      - {name: devices, type: string, description: "A relation with one row for each device."}
+      - {name: row, type: "list[string]", description: "The columns that name a row."}
+
+  - name: shown_devices
+    description: The query of a mart, which sums the shown rows of a release.
+    arguments:
+      - {name: release, type: relation, description: "A release made by `device_release`."}
+      - *dimensions
+      - {name: rounded_to, type: int, description: "Each count becomes the nearest multiple of this."}
 
   - name: project_family
     description: The group of projects that share a global cookie.
@@ -92,7 +116,29 @@ macros:
       - {name: trials, type: string, description: "SQL for the number of trials."}
       - {name: sign, type: string, description: "`-` for the lower end, `+` for the upper."}
 
-  - name: is_due
-    description: True for the periods that the calling model is about to write.
+  - name: test_devices_meet_floors
+    description: Fails for each shown row of a release of devices that breaks a floor or the share.
     arguments:
-      - {name: period_start, type: string, description: "The column with the period's start."}
+      - &model {name: model, type: relation, description: "The model under test."}
+      - *dimensions
+
+  - name: test_sites_are_known
+    description: Fails for each project or family of a release of devices that is shown but not known.
+    arguments:
+      - *model
+      - {name: column_name, type: string, description: "`project` or `project_family`."}
+      - *period
+
+  - name: test_named_apps_are_common
+    description: Fails for each app that is named although it passed and has fewer than `min_devices` ids.
+    arguments:
+      - *model
+      - {name: visits, type: relation, description: "The visits from which its ids are recounted."}
+
+  - name: rounded_recount
+    description: A query for the gate, with the rows that a public mart of devices must have.
+    arguments:
+      - {name: release, type: relation, description: "A release made by `project_devices`."}
+
+  - name: app_ratios
+    description: The SQL of each ratio between an app's counts, by the name of its column.

@@ -52,12 +52,14 @@
 {%- endmacro %}
 
 
-{#- A model with a `window` also reads the days around those that it writes. -#}
-{% macro is_due(period_start='period_start') -%}
-    {%- set due = call_python('due_periods', [model.name]) if execute else [] -%}
-    {%- if due -%}
-        {{ period_start }} in (timestamp '{{ due | join("', timestamp '") }}')
-    {%- else -%}
-        {{ period_start }} is not null
-    {%- endif -%}
-{%- endmacro %}
+{#- A session that began before the week brings its id into it. -#}
+{% macro app_ratios() %}
+    {% set sessions = 'greatest(session_count, id_count)' %}
+    {% do return({
+        'ids_per_session': 'cast(id_count as double) / ' ~ sessions,
+        'ids_per_session_low': wilson_bound('id_count', sessions, '-'),
+        'ids_per_visit': 'cast(id_count as double) / visit_count',
+        'overlap': 'cast(shared_id_count as double) / id_count',
+        'overlap_high': wilson_bound('shared_id_count', 'id_count', '+'),
+    }) %}
+{% endmacro %}

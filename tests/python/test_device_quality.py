@@ -1,6 +1,8 @@
 import re
 from datetime import timedelta
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import DAY, find
 
@@ -76,7 +78,7 @@ def test_days_one_by_one_end_like_one_run_and_weeks_equal_a_plain_count(site):
     run(site)
     at_once = tables(site)
     assert site.query(
-        "select day, app_id, id_count, shared_id_count from app_quality_daily order by all"
+        "select day, app_id, id_count, shared_id_count from int_app_verdicts order by all"
     ) == site.query("""
         with installs as (
             select distinct day, app_id, device_id
@@ -85,7 +87,7 @@ def test_days_one_by_one_end_like_one_run_and_weeks_equal_a_plain_count(site):
         )
         select day, app_id, count(*), count(*) filter (apps > 1)
         from (select *, count(*) over (partition by day, device_id) as apps from installs)
-        semi join app_quality_daily using (day, app_id) group by all order by all
+        semi join int_app_verdicts using (day, app_id) group by all order by all
     """)
     site.home = site.folder / "second home"
     files = sorted((site.folder / "visits").iterdir())
@@ -94,7 +96,7 @@ def test_days_one_by_one_end_like_one_run_and_weeks_equal_a_plain_count(site):
     assert tables(site) == at_once
 
 
-def test_short_lives_wait_for_both_sides(site):
+def test_short_lives_wait_for_the_days_before_and_after(site):
     day = 86400
     lives = {
         "first": [600],
@@ -155,3 +157,35 @@ def test_ids_expire_and_retained_verdicts_stay(site):
     assert not find("feedface", site.home)
     assert tables(site, TABLES[2:]) == retained
     assert site.gate() == set()
+
+
+def test_small_apps_pool_and_a_launch_is_not_unreliable(site):
+    def users(app, count, day=0):
+        return [
+            (f"{app}{day}-{n}", app, day * 86400 + at) for n in range(count) for at in (0, 9000)
+        ]
+
+    launch = [(f"news0-{n}", "launch", 20000) for n in range(200)]
+    constant = [("one", "constant", at) for at in range(1000)]
+    small = users("rare", 1) + users("growing", 24) + users("growing", 1, day=1)
+    write(site, users("news", 200) + launch + constant + small)
+    run(site)
+    assert site.query(
+        f"select day - date '{START:%F}' + 1, app_id, verdict, id_count, visit_count "
+        "from app_quality_daily order by all"
+    ) == [
+        (1, "Redacted", "passed", 25, 50),
+        (1, "constant", "rejected", 1, 1000),
+        (1, "launch", "passed", 200, 200),
+        (1, "news", "passed", 200, 400),
+        (2, "growing", "passed", 25, 50),
+    ]
+    assert site.gate(min_devices=26) == {"named_apps_have_min_devices"}
+
+    # A row that claims enough ids is still recounted from the visits.
+    rare = {"app_id": "rare", "visit_count": 2}
+    for file in site.home.glob("retained/app_quality_daily/[0-9]*.parquet"):
+        table = pq.read_table(file)
+        rows = [row | rare if row["app_id"] == "Redacted" else row for row in table.to_pylist()]
+        pq.write_table(pa.Table.from_pylist(rows, table.schema), file)
+    assert site.gate() == {"named_apps_have_min_devices"}

@@ -1,2 +1,2 @@
--- One row for each month, project family and country of a release.
-{{ family_devices('month') }}
+-- One row for each device of a project family in a month, with the country it is shown under.
+{{ family_devices('month', 'int_monthly_devices') }}

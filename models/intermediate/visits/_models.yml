@@ -1,10 +1,9 @@
-# A model's window spans those of its parents, so it is redone with them, and left as it is once
-# any day that it rests on has expired.
+# A model with a window is left as it is once a day of that window has expired.
 models:
   - name: int_app_days
     description: One row for each app and day, with its visits and sessions.
     config:
-      meta: {storage: refresh, follows: stg_device_visits, window: [-1, 0]}
+      meta: {window: [-1, 0]}
     columns:
       - &period_start {name: period_start, data_type: timestamp, description: "The start of the day, in UTC."}
       - &app_id {name: app_id, data_type: string, description: "The app, in lower case."}
@@ -18,7 +17,7 @@ models:
   - name: int_app_verdicts
     description: One row for each app and day, with each reason to flag it and the figures behind them.
     config:
-      meta: {storage: refresh, follows: stg_device_visits, window: [-7, 0], stamped_by: [reject_random_ids]}
+      meta: {window: [-7, 0], settings: [reject_random_ids]}
     columns:
       - *period_start
       - {name: day, data_type: date, description: "The day, in UTC. The figures are over the 7 days that end with it."}
@@ -40,8 +39,6 @@ models:
 
   - name: int_device_days
     description: One row for each device and day.
-    config:
-      meta: {storage: refresh, follows: stg_device_visits}
     columns:
       - *period_start
       - &device_id
@@ -58,18 +55,14 @@ models:
     description: One row for each device and day with more apps than a person uses.
 
   - name: int_brief_devices
-    description: One row for each device and day with a brief life, and 72 quiet hours on both sides.
+    description: One row for each device and day with a brief life, and 72 quiet hours before and after.
 
   - name: int_flagged_devices
     description: >
       Why a device was rejected: one row for each device, day and reason, and for each app where
       the reason is an app's.
     config:
-      meta: &judged
-        storage: refresh
-        follows: stg_device_visits
-        window: [-7, 4]
-        stamped_by: [reject_random_ids]
+      meta: {window: [-7, 4], settings: [reject_random_ids]}
     columns:
       - {name: day, data_type: date, description: "The day, in UTC."}
       - *period_start
@@ -85,8 +78,6 @@ models:
   - name: int_clean_visits
     description: >
       One row for each visit of a device that is not rejected on that day. Later models `ref()` this.
-    config:
-      meta: *judged
     columns:
       - *period_start
       - *device_id

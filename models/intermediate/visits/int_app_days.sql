@@ -37,7 +37,6 @@ installs as (
         sum(if(pauses.idle_seconds < thresholds.idle_minutes * 60, 0, 1)) as sessions
     from pauses
     cross join thresholds
-    where {{ is_due('pauses.period_start') }}
     group by pauses.period_start, pauses.app_id, pauses.install_key
 
 )

@@ -8,19 +8,14 @@ with thresholds as (
 
 ),
 
--- A session that began before the week brings its id into it.
-{%- set sessions = 'greatest(session_count, id_count)' %}
 figures as (
 
     select
-        *,
-        cast(id_count as double) / {{ sessions }} as ids_per_session,
-        {{ wilson_bound('id_count', sessions, '-') }} as ids_per_session_low,
-        cast(id_count as double) / visit_count as ids_per_visit,
-        cast(shared_id_count as double) / id_count as overlap,
-        {{ wilson_bound('shared_id_count', 'id_count', '+') }} as overlap_high
+        {%- for name, ratio in app_ratios().items() %}
+            {{ ratio }} as {{ name }},
+        {%- endfor %}
+        *
     from {{ ref('int_app_weeks') }}
-    where {{ is_due() }}
 
 ),
 
@@ -40,7 +35,10 @@ judged as (
 
     select
         *,
-        id_count >= min_app_ids and ids_per_session_low >= new_id_fraction as has_new_ids,
+        -- On an app's first day each user may have had one session. Other apps then know their ids.
+        id_count >= min_app_ids
+        and ids_per_session_low >= new_id_fraction
+        and 1 - overlap >= new_id_fraction as has_new_ids,
         visit_count >= min_shared_id_visits
         and ids_per_visit <= shared_id_fraction
         and (id_count < min_app_ids or busiest_id_visit_count >= busiest_id_share * visit_count)
@@ -68,10 +66,8 @@ select
     session_count,
     id_count,
     shared_id_count,
-    round(ids_per_session, 6) as ids_per_session,
-    round(ids_per_session_low, 6) as ids_per_session_low,
-    round(ids_per_visit, 6) as ids_per_visit,
-    round(overlap, 6) as overlap,
-    round(overlap_high, 6) as overlap_high,
+    {%- for name in app_ratios() %}
+        round({{ name }}, 6) as {{ name }},
+    {%- endfor %}
     round(median_overlap, 6) as median_overlap
 from judged

@@ -1,5 +1,5 @@
--- One row for each device and day that was seen only briefly, and not in the 72 hours on either
--- side. Those hours are observed once the data reach past them and lack no day in between.
+-- One row for each device and day that was seen only briefly, and not in the 72 hours before or
+-- after. Those hours are observed once the data reach past them and lack no day in between.
 {{ config(materialized='ephemeral') }}
 {%- set quiet = 72 * 3600 %}
 

@@ -16,4 +16,4 @@ select
     visits.visited_at
 from {{ ref('stg_device_visits') }} as visits
 anti join rejected using (period_start, device_id)
-where device_id is not null and {{ is_due() }}
+where device_id is not null

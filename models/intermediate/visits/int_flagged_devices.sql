@@ -26,7 +26,7 @@ app_flags as (
             {{ threshold }} as threshold
         from {{ ref('int_app_verdicts') }} as apps
         cross join thresholds
-        where {{ flag }} and {{ is_due() }}
+        where {{ flag }}
         {{ 'union all' if not loop.last }}
     {% endfor %}
 
@@ -82,4 +82,3 @@ select
     cast(period_start as date) as day,
     *
 from flags
-where {{ is_due() }}

@@ -2,18 +2,25 @@ models:
   - name: unique_devices_daily
     description: >
       Devices by day, project, access method and country. Each row has at least `min_devices`
-      devices and `min_ips` IPs; smaller countries pool into `Redacted`.
+      clients in `min_ips` networks; smaller and protected countries pool into `Redacted`. Counts are
+      rounded to the nearest 5.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: int_daily_devices, threshold: min_ips}
+      meta:
+        zone: public
+        additive: true
+        outdated:
+          where: uniques_underestimate % 5 != 0 or uniques_offset % 5 != 0
+          says: >-
+            unique_devices_daily has {rows} older rows with exact counts, which would now be rounded.
+            They stay as published; `datadiet forget --day DAY` removes a day.
     data_tests:
       - equals_private_rows:
           name: daily_devices_equal_their_private_rows
           arguments:
             held_in: ref('int_daily_devices')
             private_rows: >
-              select *, 1 as uniques_estimate
-              from {{ ref('int_daily_devices') }} where country_code is not null
+              {{ datadiet.rounded_recount(ref('int_daily_devices')) }}
             columns: [period_start, project, access_method, country_code]
             measures: [uniques_underestimate, uniques_offset, uniques_estimate]
     columns: &project_columns
@@ -54,35 +61,51 @@ models:
   - name: unique_devices_monthly
     description: >
       Devices by month, project, access method and country. Each row has at least `min_devices`
-      devices and `min_ips` IPs; smaller countries pool into `Redacted`. Not a sum of days.
+      clients in `min_ips` networks; smaller and protected countries pool into `Redacted`. Counts are
+      rounded to the nearest 5. Not a sum of days.
     config:
       contract: {enforced: true}
-      meta: {zone: public, storage: follow, follows: int_monthly_devices, threshold: min_ips}
+      meta:
+        zone: public
+        additive: true
+        outdated:
+          where: uniques_underestimate % 5 != 0 or uniques_offset % 5 != 0
+          says: >-
+            unique_devices_monthly has {rows} older rows with exact counts, which would now be rounded.
+            They stay as published, unless `datadiet forget --value` hides their country or project.
     data_tests:
       - equals_private_rows:
           name: monthly_devices_equal_their_private_rows
           arguments:
             held_in: ref('int_monthly_devices')
             private_rows: >
-              select *, 1 as uniques_estimate
-              from {{ ref('int_monthly_devices') }} where country_code is not null
+              {{ datadiet.rounded_recount(ref('int_monthly_devices')) }}
             columns: [period_start, project, access_method, country_code]
             measures: [uniques_underestimate, uniques_offset, uniques_estimate]
     columns: *project_columns
 
   - name: unique_devices_by_family_daily
     description: >
-      Devices by day, project family and country, from the global cookie, with no floor. It is not
-      public, since its difference from `unique_devices_daily` would give withheld rows away.
+      Devices by day, project family and country, from the global cookie, with the same floors. It is exact,
+      and not public, since its difference from `unique_devices_daily` would give withheld rows away.
     config:
       contract: {enforced: true}
-      meta: {zone: retained, storage: follow, follows: int_daily_devices}
+      meta:
+        zone: retained
+        additive: true
+        outdated:
+          where: uniques_estimate < 25 and country_code != 'Redacted'
+          says: >-
+            unique_devices_by_family_daily has {rows} older rows with under 25 devices, which would now
+            be pooled. `datadiet forget --value country_code=CODE` hides a country.
     data_tests:
       - equals_private_rows:
           name: daily_family_devices_equal_their_release
           arguments:
             held_in: ref('int_daily_family_devices')
-            private_rows: "select * from {{ ref('int_daily_family_devices') }}"
+            private_rows: >
+              select *, uniques_underestimate + uniques_offset as uniques_estimate
+              from {{ ref('int_daily_family_devices') }} where country_code is not null
             columns: [period_start, project_family, country_code]
             measures: [uniques_underestimate, uniques_offset, uniques_estimate]
     columns: &family_columns
@@ -98,17 +121,26 @@ models:
 
   - name: unique_devices_by_family_monthly
     description: >
-      Devices by month, project family and country, from the global cookie, with no floor. It is not
-      public, since its difference from `unique_devices_monthly` would give withheld rows away.
+      Devices by month, project family and country, from the global cookie, with the same floors. It is exact,
+      and not public, since its difference from `unique_devices_monthly` would give withheld rows away.
     config:
       contract: {enforced: true}
-      meta: {zone: retained, storage: follow, follows: int_monthly_devices}
+      meta:
+        zone: retained
+        additive: true
+        outdated:
+          where: uniques_estimate < 25 and country_code != 'Redacted'
+          says: >-
+            unique_devices_by_family_monthly has {rows} older rows with under 25 devices, which would now
+            be pooled. `datadiet forget --value country_code=CODE` hides a country.
     data_tests:
       - equals_private_rows:
           name: monthly_family_devices_equal_their_release
           arguments:
             held_in: ref('int_monthly_family_devices')
-            private_rows: "select * from {{ ref('int_monthly_family_devices') }}"
+            private_rows: >
+              select *, uniques_underestimate + uniques_offset as uniques_estimate
+              from {{ ref('int_monthly_family_devices') }} where country_code is not null
             columns: [period_start, project_family, country_code]
             measures: [uniques_underestimate, uniques_offset, uniques_estimate]
     columns: *family_columns

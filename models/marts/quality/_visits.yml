@@ -1,14 +1,23 @@
 models:
   - name: app_quality_daily
-    description: One row for each app and day on which it had a device, with its figures and verdict.
+    description: >
+      One row for each app and day on which it had a device, with its figures and verdict. Apps
+      that passed and have fewer than `min_devices` ids pool into one row.
     config:
       contract: {enforced: true}
       meta:
         zone: retained
-        storage: refresh
-        follows: stg_device_visits
-        window: [-7, 0]
-        stamped_by: [reject_random_ids]
+        window: [-6, 0]
+        settings: [min_devices]
+        outdated:
+          where: app_id != 'Redacted' and verdict = 'passed' and id_count < 25
+          says: >-
+            app_quality_daily has {rows} older rows that name an app with under 25 ids, which would
+            now be pooled. `datadiet forget --value app_id=APP` hides one.
+    data_tests:
+      - named_apps_are_common:
+          name: named_apps_have_min_devices
+          arguments: {visits: "ref('stg_device_visits')"}
     columns:
       - name: day
         data_type: date
@@ -16,7 +25,7 @@ models:
         config: {meta: {kind: period}}
       - name: app_id
         data_type: string
-        description: "The app, in lower case."
+        description: "The app, in lower case, or `Redacted` for the pool of small apps."
         config: {meta: {kind: listed}}
       - name: verdict
         data_type: string
@@ -74,17 +83,16 @@ models:
         data_type: double
         description: "The median `overlap` of the day's apps that have `min_app_ids` ids."
         config: {meta: {kind: measure}}
+      - name: min_devices
+        data_type: int
+        description: "The setting when the row was written; 0 where apps were not yet pooled."
+        config: {meta: {kind: listed, default: 0}}
 
   - name: device_quality_daily
     description: One row for each day and reason, with the devices flagged and how the reasons overlap.
     config:
       contract: {enforced: true}
-      meta:
-        zone: retained
-        storage: refresh
-        follows: stg_device_visits
-        window: [-7, 4]
-        stamped_by: [reject_random_ids]
+      meta: {zone: retained}
     columns:
       - name: day
         data_type: date

@@ -12,7 +12,6 @@ with devices as (
         bool_or(verdict = 'pending') as is_pending,
         bool_or(verdict = 'rejected') as is_rejected
     from {{ ref('int_flagged_devices') }}
-    where {{ is_due() }}
     group by period_start, device_id
 
 ),
@@ -36,7 +35,6 @@ seen as (
         period_start,
         count(*) as seen_device_count
     from {{ ref('int_device_days') }}
-    where {{ is_due() }}
     group by period_start
 
 ),
