@@ -74,7 +74,7 @@ def test_labelled_agents():
         ("python-requests/2.3 PerplexityBot/1.0", ("PerplexityBot", "ai-crawler", None)),
         ("Google-Read-Aloud", ("Google-Read-Aloud", "search-engine", None)),
         ("Current jane@example.org RSS Reader", ("Current RSS Reader", "feed-reader", None)),
-        ("Mozilla/5.0 (compatible; Ezooms/1.0; jane)", ("Ezooms", "other", None)),
+        ("Mozilla/5.0 (compatible; Ezooms/1.0; jane)", ("ezooms", "other", None)),
         ("jane-examples-bot/1.0", ("Other", "other", None)),
     ],
 )
