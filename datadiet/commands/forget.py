@@ -6,6 +6,7 @@ from dataclasses import asdict
 from datetime import UTC, date, datetime
 
 from datadiet.commands.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.events import forgetting
 from datadiet.forget.days import drop_days
 from datadiet.forget.request import Value, requested
 from datadiet.forget.values import hide_in_events, hide_in_mart
@@ -62,8 +63,6 @@ def execute(args: argparse.Namespace) -> None:
 
 
 def forget_unlisted(home: Home, args: argparse.Namespace) -> None:
-    from datadiet.events import forgetting
-
     if not (reasons := forgetting.removals(home, args.vars)):
         print("No retained event is unlisted. To forget something else, see --help.")
         return

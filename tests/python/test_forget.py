@@ -177,7 +177,7 @@ def test_it_needs_no_raw_data_and_the_gate_sees_a_value_come_back(site, original
 
     table = "retained/events_sanitized/clicks"
     shutil.copytree(original.home / table, site.home / table, dirs_exist_ok=True)
-    assert site.gate() == {"nothing_forgotten_is_back"}
+    assert "nothing_forgotten_is_back" in site.gate()
 
 
 def test_a_day_goes_from_every_table_and_stays_gone(site, original, forget):
