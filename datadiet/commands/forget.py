@@ -6,13 +6,16 @@ from dataclasses import asdict
 from datetime import UTC, date, datetime
 
 from datadiet.commands.checksum import add_execute_argument, checksum, dry_run_notice, is_confirmed
+from datadiet.dbt_plugin.project import Dbt
 from datadiet.events import forgetting
 from datadiet.forget.days import drop_days
 from datadiet.forget.request import Value, requested
 from datadiet.forget.values import hide_in_events, hide_in_mart
+from datadiet.store.catalog import write_catalogs
 from datadiet.store.commit import Commit
 from datadiet.store.forgotten import STATE_KEY, Forgotten
 from datadiet.store.home import ZONES, Home
+from datadiet.store.models import read_models
 from datadiet.store.sightings import DAYS_KEY, sightings, stored_tables
 
 COPIES = "Publish and report again: earlier copies and backups, and your raw logs, are unchanged."
@@ -70,6 +73,8 @@ def forget_unlisted(home: Home, args: argparse.Namespace) -> None:
     expected = checksum("forget", {"home": home.path, "removes": reasons})
     if confirmed := is_confirmed(args.execute, expected):
         forgetting.remove(home, args.vars)
+        # The views of event tables remember their columns.
+        write_catalogs(home, read_models(Dbt({}, args.target).load_manifest().flat_graph))
     for why in reasons:
         print(f"{'removed' if confirmed else 'would remove'}: {why}")
     print(COPIES if confirmed else dry_run_notice(expected))
