@@ -28,7 +28,7 @@ def execute(args: argparse.Namespace) -> None:
     test.conclude(test.check(dbt))
     nodes = dbt.load_manifest().nodes.values()
     models = {node.name: node for node in nodes if node.resource_type == "model"}
-    with locked_home() as home, open_marts(("public",)) as db, TemporaryDirectory() as work:
+    with locked_home() as home, open_marts("public") as db, TemporaryDirectory() as work:
         edition = Edition(target, Path(work))
         try:
             site.publish(edition, Marts(db), models, settings, home.state["release_period"])

@@ -33,8 +33,7 @@ def near(name: str, known: set[str]) -> str:
 def explain(db: duckdb.DuckDBPyConnection, sql: str, message: str) -> str:
     """DuckDB's own hints go by spelling alone: for `title` it offers `view_count`."""
     columns = db.sql(
-        "select table_name, column_name from duckdb_columns() "
-        "where database_name in ('public', 'retained')"
+        "select table_name, column_name from duckdb_columns() where not internal"
     ).fetchall()
     if wrong := UNKNOWN_TABLE.search(message):
         return f"No mart is named {wrong[1]}. {near(wrong[1], {table for table, _ in columns})}"

@@ -12,8 +12,6 @@ from datadiet.store.sql import literal
 PAGES, REFERERS = "pageviews_by_page_daily", "pageviews_by_referer_daily"
 COUNTRIES, BROWSERS = "pageviews_by_country_daily", "pageviews_by_browser_daily"
 TOP_PAGES = 15
-# A page that is not known is counted under its folder, such as `/blog/*`.
-IS_FOLDER = "(page_title like '/%' and page_title like '%/*')"
 
 
 def people(mart: str, days: Days) -> str:
@@ -45,12 +43,9 @@ def full_name(marts: Marts, days: Days, path: str) -> str:
         else project || ' · ' || {path} end"""
 
 
-def top_pages(marts: Marts, days: Days, is_daily: bool) -> tuple[Ranking, int]:
-    """The pages, and the views that are counted under a folder.
-
-    A page's row is `exact` unless its folder or `Redacted` has views on a day on which it has none
-    of its own. Under hourly releases a page can be both named and redacted within one day.
-    """
+def top_pages(marts: Marts, days: Days, is_daily: bool) -> Ranking:
+    """A page's row is `exact` unless its folder or `Redacted` has views on a day on which it has
+    none of its own. Under hourly releases a page can be both named and redacted within one day."""
     rows = people(PAGES, days)
     pages = ranking(
         marts,
@@ -60,19 +55,17 @@ def top_pages(marts: Marts, days: Days, is_daily: bool) -> tuple[Ranking, int]:
         TOP_PAGES,
         project="min(project)",
         title="min(page_title)",
-        is_folder=f"bool_or({IS_FOLDER})",
     )
     titles = ", ".join(literal(name) for name in [REDACTED, *(row["title"] for row in pages.rows)])
     found = marts.rows(f"""
-        select project, page_title as title, {IS_FOLDER} as is_folder, list(day) as days,
-            sum(view_count) as views
-        from {rows} where page_title in ({titles}) or {IS_FOLDER} group by project, page_title""")
+        select project, page_title as title, list(day) as days
+        from {rows} where page_title in ({titles}) or page_title like '%/*' group by 1, 2""")
     named_on = {(row["project"], row["title"]): set(row["days"]) for row in found}
     for page in pages.rows:
         hidden_on = {day for row in found if may_hide(row, page) for day in row["days"]}
         own_days = named_on[page["project"], page["title"]] if is_daily else set()
         page["exact"] = hidden_on <= own_days
-    return pages, sum(row["views"] for row in found if row["is_folder"])
+    return pages
 
 
 def may_hide(row: Mapping[str, Any], page: Mapping[str, Any]) -> bool:
@@ -81,7 +74,8 @@ def may_hide(row: Mapping[str, Any], page: Mapping[str, Any]) -> bool:
     if row["title"] == page["title"]:
         return row["project"] != page["project"]
     return row["title"] == REDACTED or (
-        row["is_folder"] and f"{page['title']}/".startswith(row["title"].removesuffix("*"))
+        row["title"].endswith("/*")
+        and f"{page['title']}/".startswith(row["title"].removesuffix("*"))
     )
 
 
@@ -95,13 +89,12 @@ def read(marts: Marts, days: Days, is_daily: bool) -> dict[str, Any]:
     def top(mart: str, name: str, among: str = "true") -> Ranking:
         return ranking(marts, f"{people(mart, days)} where {among}", name, "view_count")
 
-    pages, in_folders = top_pages(marts, days, is_daily)
+    pages = top_pages(marts, days, is_daily)
     return {
         "days": days,
         "views": pages.total,
         "trend": series(marts, days, people(BROWSERS, days), "'views'", "sum(view_count)"),
         "pages": pages,
-        "in_folders": in_folders,
         "channels": informative(top(REFERERS, "referer_class")),
         "sources": top(REFERERS, "referer_name", "referer_class like 'external%'"),
         "countries": informative(top(COUNTRIES, "country")),

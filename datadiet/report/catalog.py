@@ -4,6 +4,7 @@ from typing import Any
 
 import duckdb
 
+from datadiet.store.catalog import CATALOG
 from datadiet.store.home import home_path
 from datadiet.store.sql import literal
 from python_udfs.errors import DietError
@@ -11,17 +12,17 @@ from python_udfs.errors import DietError
 type Row = dict[str, Any]
 
 
-def open_marts(zones: tuple[str, ...] = ("public", "retained")) -> duckdb.DuckDBPyConnection:
-    """A connection on which the marts of these zones go by their plain names."""
+def open_marts(zone: str = "retained") -> duckdb.DuckDBPyConnection:
+    """The marts go by their plain names. `retained` has the public ones too."""
+    catalog = home_path() / zone / CATALOG
+    if not catalog.exists():
+        raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
-    for zone in zones:
-        catalog = home_path() / zone / "marts.duckdb"
-        if not catalog.exists():
-            raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
-        db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
+    db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
     schemas = db.execute(
         "select database_name || '.' || schema_name from duckdb_schemas() "
-        "where database_name in ('public', 'retained') order by schema_name != 'main', 1"
+        "where database_name = ? order by schema_name != 'main', 1",
+        [zone],
     ).fetchall()
     path = literal(",".join(schema for (schema,) in schemas))
     return db.execute(f"set search_path = {path}; set TimeZone = 'UTC'")

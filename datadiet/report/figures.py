@@ -13,11 +13,13 @@ REDACTED = "Redacted"
 
 @dataclass(frozen=True)
 class Ranking:
-    """`rows` have a `name`, a `count` and a `share` of `total`. `Redacted` is not among them."""
+    """`rows` have a `name`, a `count` and a `share` of `total`. `Redacted` is not among them.
+    A path that is not known is counted under its folder, such as `/blog/*`."""
 
     rows: list[Row]
     total: int
     redacted: int
+    in_folders: int
 
     def __bool__(self) -> bool:
         return bool(self.total)
@@ -47,12 +49,14 @@ def ranking(marts: Marts, rows: str, name: str, count: str, top: int = TOP, **mo
                 {"".join(f", {sql} as {key}" for key, sql in more.items())}
             from {rows} group by 1
         )
-        select * rename (ranked as name), (select sum(count) from counts) as total
+        select * rename (ranked as name), (select sum(count) from counts) as total,
+            (select coalesce(sum(count), 0) from counts where ranked like '%/*') as in_folders
         from counts where count > 0
         order by ranked != '{REDACTED}', count desc, ranked limit {top + 1}""")
-    total = found[0]["total"] if found else 0
+    total, in_folders = (found[0][key] if found else 0 for key in ("total", "in_folders"))
     named = [row | {"share": row["count"] / total} for row in found if row["name"] != REDACTED]
-    return Ranking(named[:top], total, sum(r["count"] for r in found if r["name"] == REDACTED))
+    redacted = sum(row["count"] for row in found if row["name"] == REDACTED)
+    return Ranking(named[:top], total, redacted, in_folders)
 
 
 def series(marts: Marts, days: Days, rows: str, name: str, value: str, time: str = "day") -> Series:

@@ -39,7 +39,8 @@ FIELDS = {
 MAIN_FIELDS = ("page_title", "country", "browser_family")
 AUTOMATED_RULES = {
     "no_assets": Label(
-        "Pages alone", meaning="Its kind of browser loads no style, script or image."
+        "Pages and nothing else",
+        meaning="It fetched no image or style, like most with its user agent.",
     ),
     "probe": Label("Probing", meaning="It asked for files such as /.env."),
     "too_many": Label("Too many pages", meaning="More in a day than a person reads."),

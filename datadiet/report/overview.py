@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from datadiet.report import audience
+from datadiet.report import audience, privacy
 from datadiet.report.catalog import Marts, Row
 from datadiet.report.days import ALWAYS, DAY, Days, days_of, gaps
 from datadiet.report.figures import ranking, series
@@ -47,14 +47,6 @@ def totals(marts: Marts, days: Days) -> Row:
     }
 
 
-def withheld_views(marts: Marts, days: Days) -> int:
-    """People's views that are in no pageview mart."""
-    released = marts.value(f"""
-        select coalesce(sum(view_count), 0) from information_loss
-        where agent_type = 'user' and field = 'page_title' and {days.hold("period_start")}""")
-    return max(0, released - audience.views(marts, days))
-
-
 def totals_before(marts: Marts, days: Days) -> Row | None:
     """None if a comparison would mislead, as one of the two spans lacks logs for some days."""
     both, released = Days(days.before.first, days.last), released_days(marts)
@@ -80,11 +72,15 @@ def server(marts: Marts, days: Days) -> dict[str, Any]:
     requests = f"""requests_hourly where {days.hold('"hour"')}"""
     crawlers = f"crawler_requests_daily where {days.hold()}"
     errors = f"errors_daily where {days.hold()}"
+    missing = f"{errors} and status < 500"
     path = audience.full_name(marts, days, "path")
     links = "list(distinct linked_from order by linked_from) filter (linked_from like '/%')"
     return {
         "downloads": ranking(marts, f"downloads_daily where {days.hold()}", path, "download_count"),
-        "missing": ranking(marts, f"{errors} and status < 500", path, "request_count", links=links),
+        "broken": ranking(
+            marts, f"{missing} and linked_from != '-'", path, "request_count", links=links
+        ),
+        "missing": ranking(marts, f"{missing} and linked_from = '-'", path, "request_count"),
         "failing": ranking(marts, f"{errors} and status >= 500", path, "request_count"),
         "crawlers": ranking(marts, crawlers, "crawler", "request_count", category="min(category)"),
         "ai_crawlers": ranking(
@@ -115,7 +111,7 @@ def read(marts: Marts, spans: list[Days], is_daily: bool, time_zone: str) -> lis
             "totals": totals(marts, days),
             "before": totals_before(marts, days),
             "gaps": gaps(marts, days),
-            "withheld": withheld_views(marts, days),
+            "withheld": privacy.withheld_views(marts, days),
             "countries": audience.informative(ranking(marts, rows, "country", "view_count")),
             "campaigns": ranking(marts, campaigns, "campaign", "view_count"),
             "hours": hours(marts, days, time_zone),

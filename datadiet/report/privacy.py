@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from datadiet.report import audience
 from datadiet.report.catalog import Marts, Row
 from datadiet.report.days import ALWAYS, Days, days_of
 from datadiet.report.figures import ranking, series
@@ -20,6 +21,16 @@ def lost_fields(marts: Marts, among: str = "true") -> list[Row]:
         group by 1 having sum(bits) is distinct from 0 order by share desc, field""")
 
 
+def withheld_views(marts: Marts, days: Days) -> int | None:
+    """People's views that are in no pageview mart. None if some of the days are from before losses
+    were counted by agent type."""
+    titles = marts.row(f"""
+        select sum(view_count) filter (agent_type = 'user') as views,
+            bool_or(agent_type = 'all') as is_mixed
+        from information_loss where field = 'page_title' and {days.hold("period_start")}""")
+    return None if titles["is_mixed"] else (titles["views"] or 0) - audience.views(marts, days)
+
+
 def requests(marts: Marts, asked: Days) -> dict[str, Any] | None:
     """A line that could not be read has no day, and counts only when no days are chosen."""
     rows = f"(from request_accounting where {asked.hold('period_start')} or {asked == ALWAYS})"
@@ -29,6 +40,7 @@ def requests(marts: Marts, asked: Days) -> dict[str, Any] | None:
     return {
         "days": days,
         "outcomes": outcomes,
+        "withheld_of_people": withheld_views(marts, asked),
         "series": days
         and series(marts, days, rows, "outcome", "sum(request_count)", "period_start"),
         "automated": ranking(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datadiet.report import labels, privacy, words
 from datadiet.report.catalog import Marts, open_marts
 from datadiet.report.days import gaps, name_gaps
+from datadiet.store.catalog import CATALOG
 from datadiet.store.home import home_path
 
 OUTCOMES = {
@@ -27,7 +28,7 @@ WIDTH = 100
 
 
 def is_new_home() -> bool:
-    return not (home_path() / "retained/marts.duckdb").exists()
+    return not (home_path() / "retained" / CATALOG).exists()
 
 
 def accounting(marts: Marts) -> Iterator[str]:
@@ -46,11 +47,11 @@ def redaction(marts: Marts) -> Iterator[str]:
     if "page_title" not in lost:
         return
     shares = [
-        f"the {labels.FIELDS[field].text.lower()} in {words.percent(lost[field])}"
+        f"{words.percent(lost[field])} lost their {labels.FIELDS[field].text.lower()}"
         for field in labels.MAIN_FIELDS
         if field in lost
     ]
-    yield f"Of people's pageviews, redaction took {words.listed(shares)}."
+    yield f"Of people's pageviews, {words.listed(shares)}."
     if lost["page_title"] >= NOTABLE_SHARE:
         yield "To name more pages, set sitemap_path to your sitemap, or list them in public_pages."
 
@@ -61,7 +62,7 @@ def first_advice(marts: Marts) -> Iterator[str]:
         yield "Geography is off. For countries, set geoip_database to a MaxMind-format file."
     yield (
         "A changed setting affects only later days. To start over with other settings, "
-        "delete that folder and run again on the same logs."
+        "delete the home's folder and run again on the same logs."
     )
 
 
@@ -77,4 +78,4 @@ def describe(is_first_run: bool = False) -> str:
             notes += first_advice(marts)
     notes.append("`datadiet report` shows it all on one page.")
     wrapped = [textwrap.fill(note, WIDTH) for note in notes]
-    return "\n".join(["", *counted, "That folder holds", *ZONES, *wrapped])
+    return "\n".join(["", *counted, "Its folders hold:", *ZONES, *wrapped])

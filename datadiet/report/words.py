@@ -35,8 +35,8 @@ def short(value: float) -> str:
 def size(count: float) -> str:
     for limit, unit in ((1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
         if count >= limit:
-            return f"{count / limit:.1f} {unit}"
-    return f"{count:.0f} B"
+            return f"{count / limit:.1f}\N{NO-BREAK SPACE}{unit}"
+    return f"{count:.0f}\N{NO-BREAK SPACE}B"
 
 
 def listed(items: list[str]) -> str:

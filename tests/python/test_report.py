@@ -63,9 +63,10 @@ def test_an_owner_reads_the_report_in_a_browser(site):
         assert HOSTILE in figure("Top pages") and "0.2% redacted" in figure("Top pages")
         assert "geoip_database" in figure("Countries") and "Unknown" not in shown("main")
         assert "busiest from 21:00" in figure("Hours of the day")
-        assert "/guide.pdf 4" in figure("Downloads") and "/gone 3" in figure("Not found")
+        assert "/guide.pdf 4" in figure("Downloads") and "/gone 3" in figure("Also not found")
         assert "GPTBot 5" in figure("AI crawlers")
-        assert not re.search("carrier|city|hidden", shown("main"), re.IGNORECASE)
+        assert "Hidden" not in shown("main")
+        assert not re.search("carrier|city|place", shown("#redacted"), re.IGNORECASE)
         assert page.get_by_role("heading", name="The privacy gate passed").is_visible()
 
         assert "no requests for" not in shown(".readers")

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 from report_support import marts_of, view
 
-from datadiet.report import audience, charts, labels, markup, overview, summary, words
+from datadiet.report import audience, charts, labels, markup, overview, privacy, summary, words
 from datadiet.report.days import ALWAYS, Days, gaps, name_gaps
 from datadiet.report.figures import ranking, series
 
@@ -40,7 +40,7 @@ def daily(*days):
 
 
 def exact_pages(*views, is_daily=True):
-    pages, _ = audience.top_pages(marts_of(*views), MAY, is_daily)
+    pages = audience.top_pages(marts_of(*views), MAY, is_daily)
     return {row["name"] for row in pages.rows if row["exact"]}
 
 
@@ -49,7 +49,7 @@ def test_only_people_count_and_a_ranking_accounts_for_every_view():
     others = [view(may(1), "/1", 99, agent_type=kind) for kind in ("spider", "automated")]
     marts = marts_of(*pages, *others, view(may(1), "Redacted", 2), view(may(1), "/a/*", 3))
     found = audience.read(marts, MAY, is_daily=True)
-    assert (found["views"], found["in_folders"], found["browsers"].total) == (215, 3, 215)
+    assert (found["views"], found["pages"].in_folders, found["browsers"].total) == (215, 3, 215)
     assert [row["name"] for row in found["pages"].rows] == [f"/{n}" for n in range(20, 5, -1)]
     assert (found["pages"].redacted, found["pages"].others) == (2, 18)
     assert found["countries"] is None, "A chart of Unknown tells nothing."
@@ -75,6 +75,7 @@ def test_the_page_says_at_least_and_how_much_is_redacted():
     assert "<small>at least</small> 3" in html(is_exact=False)
     partly = html(view(may(1), "Redacted"))
     assert "<small>at least</small> 3" in partly and "25.0% redacted" in partly
+    assert "25.0% under a folder" in html(view(may(1), "/b/*"))
 
 
 def test_the_spans_end_with_the_last_whole_day():
@@ -136,13 +137,15 @@ def test_the_summary_speaks_of_people_and_of_fields_that_the_logs_have(monkeypat
             ('2026-05-01', 'spider', 'page_title', 90, 90, null, null),
             ('2026-05-01', 'user', 'browser_family', 10, 3, 8, 1),
             ('2026-05-01', 'user', 'country', 10, 1, 0, 0)""")
-    assert overview.withheld_views(marts, MAY) == 10 - 5
+    assert privacy.withheld_views(marts, MAY) == 10 - 5
     monkeypatch.setattr(summary, "open_marts", lambda: nullcontext(marts.db))
     text = " ".join(summary.describe(is_first_run).split())
-    assert "the page title in 20.0% and the browser in 30.0%." in text
+    assert "20.0% lost their page title and 30.0% lost their browser." in text
     assert "sitemap_path" in text and "no requests for 2 to 3 May 2026" in text
     for advice in ("Geography is off", "only later days", "start over"):
         assert (advice in text) == is_first_run
+    marts.db.execute("update information_loss set agent_type = 'all' where agent_type = 'spider'")
+    assert privacy.withheld_views(marts, MAY) is None
 
 
 def test_a_share_is_never_rounded_to_none_or_all():
