@@ -5,6 +5,7 @@ import hashlib
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -64,6 +65,14 @@ class Reader(ABC):
         for reason in self.findings.read("stop").values():
             raise DietError(reason)
         return self.findings.read("unreadable")
+
+    def misfits(self, files: Sequence[InputFile]) -> Iterator[str]:
+        """Once the rows are read: the first line of each of these files that does not fit."""
+        found = self.findings.read("misfit")
+        for file in (file for file in files if file.name in found):
+            start, number, why = found[file.name]
+            with suppress(Unreadable):  # It has been rotated since.
+                yield f"{file.name}: line {lines.count_before(file, start) + number} {why}."
 
     def line_pieces(
         self, file: InputFile, source_id: int, is_whole: Callable[[str], object]

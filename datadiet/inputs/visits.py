@@ -135,10 +135,13 @@ def whole_rows(piece: lines.Piece, header: Header) -> Iterator[bytes]:
 def read_csv(work: tuple[lines.Piece, Header]) -> Iterator[pa.RecordBatch]:
     piece, header = work
     for text in filter(bytes.strip, whole_rows(piece, header)):
-        try:
-            rows = parse(text, header)
-        except pa.ArrowInvalid, UnicodeDecodeError:
-            raise Unreadable(piece.file, "is not CSV in UTF-8. Save it as that.") from None
+        rows = parse(text.decode(errors="replace").encode(), header)
+        if not text.isascii():
+            # Two ids that differ in a byte which is not UTF-8 must not become one.
+            is_garbled = pc.match_substring(
+                pc.binary_join_element_wise(*rows.columns, ""), "\ufffd"
+            )
+            rows = rows.set_column(2, COLUMNS[2], pc.if_else(is_garbled, NO_TIME, rows[2]))
         source_id = pa.array(np.full(len(rows), piece.source_id, np.int32))
         yield from rows.append_column("source_id", source_id).to_batches()
 

@@ -55,6 +55,7 @@ SHAPES = {
     # Not an address: a log with the host in front must not pass as one without.
     **dict.fromkeys(("$ident", "%l"), "[^ .:]+"),
     **dict.fromkeys(("%{msec_frac}t", "%{usec_frac}t"), r"\d+"),
+    **dict.fromkeys(("$server_protocol", "%H"), '[^ "]*'),
     "$is_args": "[?]?",
 }
 SHORTHANDS = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%h": "%b"}

@@ -122,7 +122,8 @@ class Layout:
         return None
 
     def is_message(self, line: str) -> bool:
-        if (values := self.peek(line)) is None:
+        values = self.peek(line) or (self.only and self.pattern and self.pattern.peek(line))
+        if not values:
             return bool(self.messages and re.search(self.messages, line))
         rules = self.only.items()
         return any(key in values and not re.search(rule, str(values[key])) for key, rule in rules)

@@ -79,7 +79,7 @@ class Cuts:
         self.edges = np.frombuffer(offsets, np.int32, len(lines) + 1, 4 * lines.offset)
         self.bounds = np.empty((len(pattern.variables), len(lines), 2), np.int32)
         self.fits = np.array(lines.is_valid())
-        self.places: dict[str, np.ndarray] = {}
+        self.every_other = pa.py_buffer(b"\x55" * (len(lines) // 4 + 1))
 
     def at_delimiters(self) -> None:
         """In nearly every line, each variable ends at the first character that could end it.
@@ -90,7 +90,7 @@ class Cuts:
         at = self.skip(self.edges[:-1], self.pattern.before)
         for number, variable in enumerate(variables):
             delimiter = next((later.after[0] for later in variables[number:] if later.after), "")
-            end = np.minimum(self.find(delimiter, at), line_ends) if delimiter else line_ends
+            end = self.find(delimiter, at) if delimiter else line_ends
             self.bounds[number, :, 0], self.bounds[number, :, 1] = at, end
             at = self.skip(end, variable.after)
             if variable.shape == QUOTED and delimiter == '"':
@@ -100,10 +100,11 @@ class Cuts:
         self.fits &= at == line_ends
 
     def find(self, delimiter: str, starts: np.ndarray) -> np.ndarray:
-        if delimiter not in self.places:
-            found = np.flatnonzero(self.bytes == delimiter.encode()[0])
-            self.places[delimiter] = np.append(found, len(self.bytes))
-        return self.places[delimiter][self.places[delimiter].searchsorted(starts)]
+        """Where the delimiter next is in each line, or else where the line ends."""
+        rests = self.stretches(np.column_stack([starts, self.edges[1:]]), self.every_other)
+        distances = pc.find_substring(rests, delimiter).buffers()[1]
+        found = np.frombuffer(distances, np.int32, len(rests))[::2]
+        return np.where(found < 0, self.edges[1:], starts + found)
 
     def skip(self, at: np.ndarray, fixed: str) -> np.ndarray:
         for byte in fixed.encode():
@@ -130,9 +131,12 @@ class Cuts:
             at = end + len(self.pattern.variables[number].after.encode())
         self.fits[rows] = True
 
+    def stretches(self, bounds: np.ndarray, valid: pa.Buffer | None = None) -> pa.Array:
+        """Without a copy: every other text is a line's stretch, and the rest lies between them."""
+        offsets = pa.py_buffer(np.append(bounds, self.edges[-1:]))
+        return pa.StringArray.from_buffers(2 * len(bounds), offsets, self.text, valid)
+
     def column(self, number: int) -> pa.Array:
-        """The bounds are the offsets of an array in which every other text is the variable."""
-        offsets = np.append(self.bounds[number], self.edges[-1])
-        texts = pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), self.text)
-        rows = np.arange(0, len(texts), 2, np.int32)
-        return texts.take(rows if self.fits.all() else pa.array(rows, mask=~self.fits))
+        rows = np.arange(0, 2 * len(self.lines), 2, np.int32)
+        mask = None if self.fits.all() else ~self.fits
+        return self.stretches(self.bounds[number]).take(pa.array(rows, mask=mask))

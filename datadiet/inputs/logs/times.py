@@ -3,45 +3,48 @@
 import re
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from datadiet.inputs.batch_sql import compute
 
-OFFSET = r"(?i)(z|utc|[+-]\d\d(:?\d\d)?)$"
-# A count is of seconds, milliseconds, microseconds or nanoseconds: whichever gives our age.
-USUAL = rf"""
-    case
-        when value like '%/___/%' then coalesce(
-            epoch(try_strptime(value, '%d/%b/%Y:%H:%M:%S %z')),
-            epoch(timezone($1, try_strptime(split_part(value, '.', 1), '%d/%b/%Y:%H:%M:%S')))
-        )
-        when not contains(value, ':') then 1e-5 + try_cast(value as double)
-            / pow(1000, greatest(0, floor((log10(try_cast(value as double)) - 8.5) / 3)))
-        when ends_with(value, 'Z') then epoch(try_cast(value as timestamp))
-        when regexp_matches(value, '{OFFSET}')
-            then epoch(try_cast(replace(replace(value, ' +', '+'), ' -', '-') as timestamptz))
-        else epoch(timezone($1, try_cast(value as timestamp)))
-    end
-"""
+OFFSET = r"(?:[zZ]|UTC|[+-]\d\d(?::?\d\d)?)$"
+LATEST = 2 * 10**17
+ISO = r"^\d{4}[-/][\d/-]+[T ]\d+:"
+# How a spelling is known, and its seconds since 1970. `$1` is the zone of times without an offset.
+SPELLINGS = {
+    r"^\d+/[A-Za-z]+/[\d:]+ ": "epoch(try_strptime(value, '%d/%b/%Y:%H:%M:%S %z'))",
+    r"^\d+/[A-Za-z]+/": "epoch(timezone($1, strptime(split_part(value, '.', 1), '%d/%b/%Y:%X')))",
+    rf"{ISO}.*Z$": "epoch(try_cast(value as timestamp))",
+    rf"{ISO}.*{OFFSET}": "epoch(replace(replace(value, ' +', '+'), ' -', '-')::timestamptz)",
+    ISO: "epoch(timezone($1, try_cast(value as timestamp)))",
+    # A count is of seconds, or of thousandths, millionths or billionths: whichever gives our age.
+    r"^[\d.e+]+$": "5e-7 + value::double / 1000 ^ greatest(0, floor((log(value::double) - 8) / 3))",
+}
 
 
 def lacks_offset(text: str) -> bool:
     return ":" in text and not re.search(OFFSET, text)
 
 
+def convert(texts: pa.Array, seconds: str, *parameters: str) -> pa.Array:
+    query = f"select try(make_timestamp(floor({seconds})::bigint * 1000000)) from batch"
+    return compute(query, texts, *parameters)
+
+
 def parse(texts: pa.Array, zone: str, strptime: str = "") -> pa.Array:
-    """`zone` is that of the times which have no offset."""
-    if not strptime:
-        seconds, parameters = USUAL, [zone]
-    elif "%z" in strptime.lower():
-        seconds, parameters = "epoch(try_strptime(value, $1))", [strptime]
-    else:
-        seconds, parameters = "epoch(timezone($1, try_strptime(value, $2)))", [zone, strptime]
-    query = f"""
-        select case when seconds between 0 and 2e11
-            then make_timestamp(cast(seconds as bigint) * 1000000) end
-        from (select floor(try({seconds})) as seconds from batch)
-    """
     distinct = texts.dictionary_encode()
-    if not len(distinct.dictionary):
-        return pa.nulls(len(texts), pa.timestamp("us"))
-    return compute(query, distinct.dictionary, *parameters).take(distinct.indices)
+    left, found = distinct.dictionary, pa.nulls(len(distinct.dictionary), pa.timestamp("us"))
+    if "%z" in strptime.lower() and len(left):
+        found = convert(left, "epoch(try_strptime(value, $1))", strptime)
+    elif strptime and len(left):
+        found = convert(left, "epoch(timezone($1, try_strptime(value, $2)))", zone, strptime)
+    for spelling, seconds in () if strptime else SPELLINGS.items():
+        if left.null_count == len(left):
+            break
+        if (is_so := pc.match_substring_regex(left, spelling)).true_count:
+            some = convert(pc.if_else(is_so, left, None), seconds, *[zone] * ("$1" in seconds))
+            left, found = pc.if_else(is_so, None, left), pc.coalesce(found, some)
+    # Spark cannot hold every year that DuckDB can.
+    return pc.if_else(pc.less(pc.abs(found.cast(pa.int64())), LATEST), found, None).take(
+        distinct.indices
+    )
