@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from datadiet.inputs import lines
-from datadiet.inputs.files import InputFile, Ledger, Unreadable
+from datadiet.inputs.files import InputFile, Ledger, Unfinished, Unreadable
 from datadiet.inputs.findings import Findings
 from datadiet.store.engine import Engine
 from python_udfs.errors import DietError
@@ -51,7 +51,7 @@ class Reader(ABC):
                 with file.naming_errors():
                     pieces += list(plan(file, source_id))
             except Unreadable as error:
-                self.findings.write("unreadable", file.name, str(error))
+                self.findings.unreadable(error)
         return pieces
 
     def stream[Piece](
@@ -60,19 +60,22 @@ class Reader(ABC):
         """Like `Engine.read_batches`, where `read` may find a piece's file `Unreadable`."""
         return engine.read_batches(pieces, functools.partial(guarded, self.findings, read), schema)
 
-    def unreadable(self) -> dict[str, str]:
-        """Once the rows are read: why files must be left out, by their names."""
+    def unreadable(self) -> dict[str, tuple[str, bool]]:
+        """Once the rows are read, by name: why files are left out, and if they are `Unfinished`."""
         for reason in self.findings.read("stop").values():
             raise DietError(reason)
         return self.findings.read("unreadable")
 
-    def misfits(self, files: Sequence[InputFile]) -> Iterator[str]:
-        """Once the rows are read: the first line of each of these files that does not fit."""
-        found = self.findings.read("misfit")
-        for file in (file for file in files if file.name in found):
-            start, number, why = found[file.name]
-            with suppress(Unreadable):  # It has been rotated since.
-                yield f"{file.name}: line {lines.count_before(file, start) + number} {why}."
+    @functools.cached_property
+    def misfits(self) -> dict[str, tuple[int, int, str]]:
+        return self.findings.read("misfit")
+
+    def first_misfit(self, file: InputFile) -> str:
+        """Once the rows are read: a sentence on the first line that does not fit, if any."""
+        with suppress(KeyError, Unreadable):  # The file may have been rotated since.
+            start, number, why = self.misfits[file.name]
+            return f" Line {lines.count_before(file, start) + number} {why}."
+        return ""
 
     def line_pieces(
         self, file: InputFile, source_id: int, is_whole: Callable[[str], object]
@@ -102,7 +105,7 @@ def guarded[Piece](findings: Findings, read: Read[Piece], piece: Piece) -> Itera
     try:
         yield from read(piece)
     except Unreadable as error:
-        findings.write("unreadable", error.name, str(error))
+        findings.unreadable(error)
 
 
 def parquet_columns(file: InputFile) -> list[str] | None:
@@ -113,7 +116,7 @@ def parquet_columns(file: InputFile) -> list[str] | None:
     try:
         return list(pq.read_schema(file.path).names)
     except pa.ArrowException, OSError, UnicodeDecodeError:
-        raise Unreadable(file, "is a damaged or unfinished Parquet file.") from None
+        raise Unfinished(file, "is a damaged or unfinished Parquet file.") from None
 
 
 def parquet_rows(engine: Engine, paths: Mapping[int, Path], columns: pa.Schema) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from pyarrow import fs
 
 SCHEME = "s3://"
+MAGIC = re.compile(r"[*?[]")
 FETCH_BYTES = 8 << 20
 
 
@@ -29,22 +30,26 @@ def filesystem_and_path(url: str) -> tuple[fs.FileSystem, str]:
     return connect(path.partition("/")[0]), path
 
 
+def below(pattern: str, url: str) -> tuple[str, ...] | None:
+    """An object's way down from the key or folder that a glob matches, if it matches any."""
+    wanted, names = pattern.rstrip("/"), url.split("/")
+    for depth in range(len(names), 2, -1):
+        start = "/".join(names[:depth])
+        if start == wanted or (MAGIC.search(wanted) and PurePosixPath(start).full_match(wanted)):
+            return tuple(names[depth:])
+    return None
+
+
 def list_objects(pattern: str) -> Iterator[tuple[fs.FileInfo, tuple[str, ...]]]:
     """The objects of a key, folder or glob, each with its way down from what matched."""
     filesystem, path = filesystem_and_path(pattern)
-    parts = path.split("/")
-    fixed = "/".join(itertools.takewhile(lambda part: not re.search(r"[*?[]", part), parts))
+    fixed = "/".join(itertools.takewhile(lambda name: not MAGIC.search(name), path.split("/")))
     if fixed == path and (found := filesystem.get_file_info(path)).is_file:
         yield found, ()
         return
-    depth = len(parts)
     for found in filesystem.get_file_info(fs.FileSelector(fixed, True, recursive=True)):
-        names = found.path.split("/")
-        heads = range(len(names), 0, -1) if "**" in parts else [depth]
-        for head in heads if found.is_file else ():
-            if fixed == path or PurePosixPath(*names[:head]).full_match(path):
-                yield found, tuple(names[head:])
-                break
+        if found.is_file and (way := below(pattern, SCHEME + found.path)) is not None:
+            yield found, way
 
 
 def fetch(url: str, target: Path) -> None:

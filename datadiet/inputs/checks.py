@@ -1,26 +1,36 @@
-"""Judge a load by its model's `meta.checks`. Each counts the rows `where` something looks wrong,
-`among` all rows or some.
-
-| `per` | Refuses where they are |
-|---|---|
-| `load` | most of what was read |
-| `file`, `period` | most of the new rows of one: in a grown file, old rows would outvote a change |
-| `first_load` | all of a table's first load, as the three above do too |
-| `never` | (a file with no other rows is tried again in each run) |
-"""
+"""Judge a load by counts of its rows: which files to leave out, and whether to stop."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from datadiet.inputs.files import InputFile
-from datadiet.store.models import Model
+from datadiet.store.ingest import Counts
 
 # Fewer unreadable rows than this are an accident of rotation, not the sign of a wrong format.
 FEWEST_TO_REFUSE = 3
 FEWEST_IN_A_SOUND_FILE = 20
-# A row for each period and file, with `row_count` and two counts for each check.
-type Counts = Sequence[Mapping[str, Any]]
+# Fewer pageviews than this, in a row, may be a server's own or those of a reader's own proxy.
+FEWEST_TO_SHOW_A_PROXY = 10
+PAGEVIEW = "request_kind = 'pageview'"
+
+# The rows that each count is of, as SQL over the input's model.
+UNREADABLE = {"unreadable": "period_start is null"}
+REQUEST_COUNTS = UNREADABLE | {
+    "malformed": "request_kind = 'malformed'",
+    "pageviews": PAGEVIEW,
+    **{sign: f"proxy_sign = '{sign}'" for sign in ("undeclared", "cdn", "unlogged")},
+    **{f"{sign}_views": f"proxy_sign = '{sign}' and {PAGEVIEW}" for sign in ("undeclared", "cdn")},
+}
+PROXY_SIGNS = {
+    "undeclared": "carry X-Forwarded-For or come from a private address, so the logged address may "
+    "be a proxy's. Set trusted_proxies to the number of proxies, or 0 for none.",
+    "cdn": "come from a CDN's own addresses, with no header that names the reader. Log the real "
+    "address: in nginx by set_real_ip_from and `real_ip_header CF-Connecting-IP`, in Apache by "
+    "mod_remoteip; or log X-Forwarded-For and set trusted_proxies to 1. With trusted_proxies: 0 "
+    "the run goes on, and all those readers count as one.",
+}
 
 
 def grouped(counts: Counts, key: str) -> dict[int, Counts]:
@@ -30,60 +40,82 @@ def grouped(counts: Counts, key: str) -> dict[int, Counts]:
     return dict(sorted(groups.items()))
 
 
-def tally(counts: Counts, check: str) -> tuple[int, int]:
-    return sum(int(row[check]) for row in counts), sum(int(row[f"{check}_of"]) for row in counts)
+def tally(counts: Counts, name: str, among: str = "row_count") -> tuple[int, int]:
+    return sum(int(row[name]) for row in counts), sum(int(row[among]) for row in counts)
 
 
-def is_most(counts: Counts, check: str, fewest: int = FEWEST_TO_REFUSE, share: float = 0.5) -> bool:
-    wrong, rows = tally(counts, check)
+def is_most(wrong: int, rows: int, fewest: int = FEWEST_TO_REFUSE, share: float = 0.5) -> bool:
     return wrong > share * rows and wrong >= fewest
 
 
+def is_all(wrong: int, rows: int) -> bool:
+    return 0 < wrong == rows
+
+
+@dataclass
 class Checks:
-    def __init__(
-        self, model: Model, settings: Mapping[str, Any], files: Sequence[InputFile], read: Counts
-    ) -> None:
-        self.checks, self.settings = model.meta.get("checks", {}), settings
-        self.files, self.read, self.by_file = files, read, grouped(read, "source_id")
+    """`read` counts all rows of the files, and `new` those that are not stored yet."""
 
-    def doubts_a_file(self) -> bool:
-        """Whether a file has more unreadable rows than chance brings."""
-        names = [name for name, check in self.checks.items() if check["per"] == "file"]
-        return any(is_most(some, n, share=0.01) for n in names for some in self.by_file.values())
+    files: Sequence[InputFile]
+    read: Counts
+    new: Counts
+    is_first_load: bool
 
-    def refusals(self, new: Counts, is_first_load: bool) -> Iterator[str]:
-        for name, check in self.checks.items():
-            wrong, rows = tally(self.read, name)
-            is_all = is_first_load and check["per"] != "never" and 0 < wrong == rows
-            if is_all or (check["per"] == "load" and is_most(self.read, name)):
-                yield self.problem(name, self.read)
-            if check["per"] == "period":
-                found = grouped(new, "period_key").values()
-                yield from (self.problem(name, some) for some in found if is_most(some, name))
-            if check["per"] == "file":
-                yield from self.file_refusals(name, new)
-
-    def file_refusals(self, check: str, new: Counts) -> Iterator[str]:
-        for source_id, some in grouped(new, "source_id").items():
-            is_sound = not is_most(self.by_file[source_id], check)
-            if is_most(some, check, FEWEST_IN_A_SOUND_FILE if is_sound else FEWEST_TO_REFUSE):
-                yield self.problem(check, some)
-
-    def remarks(self, retry: set[InputFile]) -> Iterator[str]:
-        """What to say of files that are not refused. Adds those to try again to `retry`."""
-        for name, check in self.checks.items():
-            for source_id, some in self.by_file.items():
-                wrong, rows = tally(some, name)
-                problem = self.problem(name, some)
-                if check["per"] == "never" and wrong == rows:
-                    retry.add(self.files[source_id])
-                    problem += " Each run will try this file again."
-                if wrong and "if_few" in check:
-                    yield f"{problem} {check['if_few']}"
-
-    def problem(self, check: str, counts: Counts) -> str:
-        """It names the file with the most wrong rows among `counts`."""
-        tallies = {n: tally(some, check) for n, some in grouped(counts, "source_id").items()}
+    def figures(self, counts: Counts, name: str, among: str = "row_count") -> str:
+        """It names the file with the most such rows among `counts`."""
+        tallies = {n: tally(some, name, among) for n, some in grouped(counts, "source_id").items()}
         worst = max(tallies, key=tallies.__getitem__)
-        figures = {**self.settings, "rows": "{:,} of {:,}".format(*tallies[worst])}
-        return f"{self.files[worst].path}: {self.checks[check]['problem'].format_map(figures)}"
+        return "{}: {:,} of {:,}".format(self.files[worst].name, *tallies[worst])
+
+    def files_without_a_row(self) -> Iterator[tuple[int, Counts]]:
+        for source_id, some in grouped(self.read, "source_id").items():
+            if is_all(*tally(some, "unreadable")):
+                yield source_id, some
+
+    def mostly_unreadable_files(
+        self, grown: Collection[InputFile] = ()
+    ) -> Iterator[tuple[int, Counts]]:
+        """Those whose new rows are mostly unreadable: old rows would outvote a change."""
+        read = grouped(self.read, "source_id")
+        is_all_wrong = self.is_first_load and is_all(*tally(self.read, "unreadable"))
+        for source_id, new in grouped(self.new, "source_id").items():
+            is_sound = self.files[source_id] in grown or not is_most(
+                *tally(read[source_id], "unreadable")
+            )
+            fewest = FEWEST_IN_A_SOUND_FILE if is_sound else FEWEST_TO_REFUSE
+            if is_all_wrong or is_most(*tally(new, "unreadable"), fewest):
+                yield source_id, new
+
+    def client_problems(
+        self, settings: Mapping[str, Any], streaks: dict[str, int]
+    ) -> Iterator[str]:
+        """Signs that the logged addresses are not the readers', which makes all numbers wrong.
+
+        `streaks` is brought up to date: for each sign, the pageviews of the latest loads that
+        mostly had it. A small site brings only a few in each run.
+        """
+        for sign, meaning in PROXY_SIGNS.items():
+            signed = tally(self.read, sign)
+            if self.is_first_load and (is_all(*signed) or is_most(*signed)):
+                yield f"{self.figures(self.read, sign)} requests {meaning}"
+            views = (f"{sign}_views", "pageviews")
+            count, total = tally(self.new, *views)
+            earlier = streaks.get(sign, 0) if is_most(count, total, 0) or not total else 0
+            streaks[sign] = earlier + count * is_most(count, total, 0)
+            for some, known in [
+                (self.new, earlier),
+                *((c, 0) for c in grouped(self.new, "period_key").values()),
+            ]:
+                if is_most(*tally(some, *views), FEWEST_TO_SHOW_A_PROXY - known):
+                    yield f"{self.figures(some, *views)} new pageviews {meaning}"
+        if self.is_first_load and is_all(*tally(self.read, "unlogged")):
+            yield (
+                f"trusted_proxies is {settings['trusted_proxies']}, but no request has "
+                "X-Forwarded-For. Log that header, name it in a format string, or set "
+                "trusted_proxies to 0."
+            )
+        if self.is_first_load and is_all(*tally(self.read, "malformed")):
+            yield (
+                f"{self.figures(self.read, 'malformed')} lines have no usable client address. "
+                "Is webrequest_format right?"
+            )

@@ -1,6 +1,5 @@
 """The user's input files, and the ledger of those already read."""
 
-import errno
 import glob
 import hashlib
 import json
@@ -35,6 +34,10 @@ class Unreadable(DietError):
     def __init__(self, file: InputFile, problem: str) -> None:
         super().__init__(f"{file.name} {problem}")
         self.name = file.name
+
+
+class Unfinished(Unreadable):
+    """A file that may only be half written, or in the middle of its rotation."""
 
 
 @dataclass(frozen=True)
@@ -114,12 +117,13 @@ def walk(pattern: str, setting: str, problems: list[str]) -> dict[Path, tuple[st
 
     # A glob passes over the folders that it cannot read without a word.
     whole = Path(pattern).expanduser()
-    for level in (level for level in (whole, *whole.parents) if glob.has_magic(level.name)):
-        for folder in glob.glob(f"{level.parent}/", recursive=True):  # noqa: PTH207
-            if is_visible(Path(folder).parts[-1:], setting) and not os.access(
-                folder, os.R_OK | os.X_OK
-            ):
-                refuse(PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(Path(folder))))
+    for level in (level for level in (whole, *whole.parents) if glob.has_magic(str(level))):
+        for folder in (folder for folder in matches(str(level.parent)) if folder.is_dir()):
+            try:
+                os.scandir(folder).close()
+            except OSError as error:
+                if is_visible([folder.name], setting):
+                    refuse(error)
     found: dict[Path, tuple[str, ...]] = {}
     for match in matches(pattern):
         for parent, folders, names in match.walk(on_error=refuse) if match.is_dir() else ():
@@ -187,22 +191,25 @@ def list_files(
     return [listed[name] for name in sorted(listed)]
 
 
-def fetched(listed: Sequence[InputFile], folder: Path, problems: list[str]) -> list[InputFile]:
-    """The files, with a private copy of each object. Those that fail are added to `problems`."""
+def fetched(
+    listed: Sequence[InputFile], folder: Path
+) -> tuple[list[InputFile], dict[InputFile, str]]:
+    """The files, with a private copy of each object, and why any could not be fetched."""
+    failures = {}
 
     def fetch(file: InputFile) -> InputFile | None:
+        folder.mkdir(parents=True, exist_ok=True)
         copy = folder / file.version
         try:
             buckets.fetch(file.name, copy)
         except OSError as error:
-            problems.append(f"{file.name} cannot be fetched: {error}")
+            failures[file] = f"{file.name} cannot be fetched: {error}"
             return None
         return replace(file, path=copy, size=copy.stat().st_size, inode=copy.stat().st_ino)
 
-    folder.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
-        copies = pool.map(fetch, [file for file in listed if file.is_object])
-        return [file for file in listed if not file.is_object] + [*filter(None, copies)]
+        copies = [*filter(None, pool.map(fetch, [file for file in listed if file.is_object]))]
+    return [file for file in listed if not file.is_object] + copies, failures
 
 
 class Ledger:
@@ -217,6 +224,7 @@ class Ledger:
             "patterns": {},
             "tails": [],
             "needed": {},
+            "streaks": {},
         }
         with suppress(ValueError, TypeError):  # A damaged ledger is made anew.
             self.content |= json.loads(self.file.read_bytes()) if self.file.exists() else {}
@@ -233,6 +241,14 @@ class Ledger:
             return replace(file, size=size)
         return None
 
+    def gone(self, patterns: str | Iterable[str] | None, listed: Sequence[InputFile]) -> set[str]:
+        """The objects that were read under these patterns, and that their bucket has no more."""
+        urls = [*filter(buckets.is_url, as_list(patterns))]
+        unlisted = self.content["files"].keys() - {file.name for file in listed}
+        return {
+            name for name in unlisted if any(buckets.below(url, name) is not None for url in urls)
+        }
+
     def record(
         self,
         read: Sequence[InputFile],
@@ -240,7 +256,6 @@ class Ledger:
         tails: list[Any],
         gone: Collection[str] = (),
     ) -> None:
-        """`gone` are the URLs of objects that their bucket no longer has."""
         before = self.content
         known = before["files"] | {file.name: file.version for file in read}
         if known == before["files"]:

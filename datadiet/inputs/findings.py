@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from datadiet.inputs import lines
-from datadiet.inputs.files import InputFile, Unreadable
+from datadiet.inputs.files import InputFile, Unfinished, Unreadable
 from python_udfs.errors import DietError
 
 
@@ -26,9 +26,13 @@ class Findings:
         try:
             with file.naming_errors():
                 yield
+        except Unreadable as error:
+            self.unreadable(error)
         except DietError as error:
-            kind = "unreadable" if isinstance(error, Unreadable) else "stop"
-            self.write(kind, file.name, str(error))
+            self.write("stop", file.name, str(error))
+
+    def unreadable(self, error: Unreadable) -> None:
+        self.write("unreadable", error.name, [str(error), isinstance(error, Unfinished)])
 
     def misfit(self, piece: lines.Piece, number: int, why: str) -> None:
         """`number` counts the lines from the start of the piece."""

@@ -20,7 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from datadiet.inputs.files import InputFile, Unreadable
+from datadiet.inputs.files import InputFile, Unfinished, Unreadable
 
 SCHEMA = pa.schema([("line", pa.string()), ("source_id", pa.int32())])
 BLOCK_BYTES = 1 << 20
@@ -88,7 +88,7 @@ def damage_errors(file: InputFile) -> Iterator[None]:
         except DAMAGE as error:
             if getattr(error, "errno", None):
                 raise
-            raise Unreadable(file, "is a damaged or unfinished compressed file.") from None
+            raise Unfinished(file, "is a damaged or unfinished compressed file.") from None
 
 
 def head(file: InputFile) -> bytes:
@@ -141,7 +141,7 @@ def stream_past_cache(descriptor: int, offset: int) -> None:
 def blocks(piece: Piece, size: int = 0) -> Iterator[tuple[int, bytes]]:
     """Blocks of whole lines, each with its offset in the file."""
     file, offset = piece.file, piece.start
-    rotated = Unreadable(file, "was rotated while being read.")
+    rotated = Unfinished(file, "was rotated while being read.")
     with damage_errors(file), file.path.open("rb") as raw:
         if os.fstat(raw.fileno()).st_ino != file.inode:
             raise rotated

@@ -45,8 +45,9 @@ macros:
       - {name: build, description: The input's work in the run.}
 
   - name: checked_counts
-    description: "For each period and file, its rows, and those that fail each of the model's `checks`."
+    description: "For each period and file, its rows, and those that meet each of the load's conditions."
     arguments:
+      - {name: build, description: The load in progress.}
       - {name: rows, description: A relation.}
 
   - name: rows_not_yet_stored

@@ -1,6 +1,6 @@
 {#- Stop on bad input, and keep only rows not yet stored. -#}
 {% macro drop_copies(build) %}
-    {% set counts = checked_counts(call_python('narrow', [this | string], on=build)) %}
+    {% set counts = checked_counts(build, call_python('narrow', [this | string], on=build)) %}
 
     {#- Each round but the last leaves out at least one more file. -#}
     {% for _ in range(1000) %}
@@ -10,7 +10,7 @@
             {% set rows = call_python('rows_to_compare', on=build) %}
             {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, rows.others, model.columns | list) %}
             {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
-            {% do unseen_counts.extend(checked_counts(call_python('rewritten_rows', on=build))) %}
+            {% do unseen_counts.extend(checked_counts(build, call_python('rewritten_rows', on=build))) %}
         {% endif %}
         {% if call_python('judge', [unseen_counts], on=build) %}
             {% break %}
@@ -19,14 +19,13 @@
 {% endmacro %}
 
 
-{% macro checked_counts(rows) %}
+{% macro checked_counts(build, rows) %}
     {% set survey %}
         select
             coalesce({{ hours_since_1970('period_start') }}, -1) as period_key,
             source_id,
-            {%- for name, check in model.config.meta.get('checks', {}).items() %}
-            count(*) filter (where {{ check.among or 'true' }} and {{ check.where }}) as {{ name }},
-            count(*) filter (where {{ check.among or 'true' }}) as {{ name }}_of,
+            {%- for name, condition in build.conditions.items() %}
+            count(*) filter (where {{ condition }}) as {{ name }},
             {%- endfor %}
             count(*) as row_count
         from {{ rows }}

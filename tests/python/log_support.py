@@ -225,8 +225,8 @@ class Reading:
         self.files = list_files("webrequest_path", str(path))
         tables = self.reader.open(InProcess(), self.files)
         self.rows = [row for rows in tables.values() for row in rows]
-        self.unreadable = "\n".join(self.reader.unreadable().values())
-        self.said = "\n".join([*self.reader.notes, *self.reader.misfits(self.files)])
+        self.unreadable = "\n".join(why for why, _ in self.reader.unreadable().values())
+        self.said = "\n".join([*self.reader.notes, *map(self.reader.first_misfit, self.files)])
 
     def column(self, name):
         return [row[name] for row in self.rows]

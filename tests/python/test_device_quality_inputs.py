@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from datetime import UTC
 
 import pyarrow as pa
@@ -56,37 +57,44 @@ def test_every_spelling_gives_the_same_visit(site, monkeypatch):
 
 
 def test_a_few_unreadable_rows_are_reported(site, capsys):
-    rows = load(site, {"a.csv": HEADER + f"a,x,{AT}\n" * 3 + "secret,x,soon\nsecret,x\n"})
-    assert rows == [("a", "x", AT)] * 3 + [(None, None, None)] * 2
+    bad = ["secret,x,soon", "secret,x", f'secret,"x,{AT}', f'"secret,x,{AT}', f"secret,café,{AT}"]
+    text = HEADER + "".join(f"{one}\n" + f"a,x,{AT}\n" * 2 for one in bad)
+    rows = load(site, {"a.csv": text.encode("latin-1")})
+    assert rows == [("a", "x", AT)] * 10 + [(None, None, None)] * 5
     said = capsys.readouterr().out
-    assert "a.csv: 2 of 5 rows" in said
+    assert "a.csv: 5 of 15 rows" in said
     assert "secret" not in said
+
+
+def test_bad_files_are_left_out_by_name(site):
+    bad = {
+        "no header": "device,app,time\nsecret,x,1\n",
+        "3 of 3 rows": HEADER + "secret,x,01/02/2024 10:00\n" * 3,
+        "4 of 4 rows": HEADER + f"secret,x,{AT:%F}\n" * 4,
+        "not UTF-8": (HEADER + f"secret,café,{AT}\n" * 5).encode("latin-1"),
+        "UTF-16": f"{HEADER}secret,x,{AT}\n".encode("utf-16"),
+        "key device_id": f'{{"deviceId": "secret", "app_id": "x", "visited_at": {SECONDS}}}\n' * 20,
+        "unfinished Parquet": parquet("secret", AT)[:-9],
+        "unfinished compressed": gzip.compress((HEADER + f"b,x,{AT}\n" * 99999).encode())[:-9],
+    }
+    files = {f"{number}.csv": content for number, content in enumerate(bad.values())}
+    with pytest.raises(DietError) as refusal:
+        load(site, files | {"good.csv": f"{HEADER}a,x,{AT}\n"})
+    for number, cause in enumerate(bad):
+        assert re.search(rf"{number}\.csv.*{cause}", str(refusal.value))
+    assert "secret" not in str(refusal.value)
+    assert site.query("select device_id from stg_device_visits") == [("a",)]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("device,app,time\nsecret,x,1\n", "no header"),
-        (HEADER + "secret,x,01/02/2024 10:00\n" * 3, "readable visited_at"),
-        (HEADER + f"secret,x,{AT:%F}\n" * 3, "readable visited_at"),
-        (f'{HEADER}a,x,{AT}\nsecret,"x,{AT}\nb,x,{AT}\n', "never closed"),
-        (f"{HEADER}secret,café,{AT}\n".encode("latin-1"), "UTF-8"),
-        (f'{{"deviceId": "secret", "app_id": "x", "visited_at": {SECONDS}}}\n' * 20, "device_id"),
         (parquet(["secret"], AT), "column device_id as list"),
-        (b"PAR1" + b"\xff" * 9 + parquet("secret", AT)[13:], "damaged Parquet"),
+        (b"PAR1" + b"\xff" * 9 + parquet("secret", AT)[13:], "damaged"),
     ],
-    ids=[
-        "header",
-        "ambiguous date",
-        "date alone",
-        "open quote",
-        "latin-1",
-        "other key",
-        "list",
-        "page",
-    ],
+    ids=["list", "page"],
 )
-def test_bad_files_are_refused_by_name(site, content, cause):
+def test_bad_parquet_is_named(site, content, cause):
     with pytest.raises(DietError, match=rf"bad\.csv.*{cause}") as refusal:
         load(site, {"bad.csv": content})
     assert "secret" not in str(refusal.value)

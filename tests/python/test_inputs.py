@@ -1,46 +1,19 @@
-"""Every format, and what real logs bring."""
+"""Every format through the whole pipeline, and what real logs bring."""
 
 import csv
 import gzip
 import json
-import lzma
+import os
+import re
 from datetime import timedelta
 
+import log_support as logs
 import pytest
+from log_support import CASES, WRITERS, Request
 from support import DAY, FIREFOX, NOW, crowd, line
 
 from datadiet.demo import geo
 from python_udfs.errors import DietError
-
-TIME = f"{DAY + timedelta(hours=2):%d/%b/%Y:%H:%M:%S} +0200"
-SECONDS = (DAY - DAY.replace(1970, 1, 1)).total_seconds()
-NGINX = "$time_iso8601|$host|$remote_addr|$request_method|$request_uri|$status|$http_user_agent"
-APACHE = r'LogFormat "%{Host}i %a %l %u %t \"%m %U%q %H\" %>s %b %D \"%{User-Agent}i\"" mine'
-FORMATS = {
-    "combined": lambda ip, url: (
-        f'{ip} - a b [{TIME}] "GET {url} HTTP/1.1" 200 - "-" "{FIREFOX}" "-" 0.003'
-    ),
-    "common": lambda ip, url: f'{ip} - - [{TIME}] "GET {url} HTTP/1.0" 304 0',
-    "vhost_combined": lambda ip, url: f"Example.org:443 {line(ip, url)}",
-    NGINX: lambda ip, url: (
-        f"{DAY:%Y-%m-%d}T01:00:00+01:00|example.org|{ip}|GET|{url}|200|{FIREFOX}"
-    ),
-    APACHE: lambda ip, url: (
-        f'example.org {ip} - - [{TIME}] "GET {url} HTTP/1.1" 200 5 17 "{FIREFOX}"'
-    ),
-    "%a %{%Y-%m-%dT%H:%M:%S%z}t %m https://%V%U%q %>s %{User-Agent}i %D": lambda ip, url: (
-        f"{ip} {DAY:%Y-%m-%d}T01:00:00+0100 GET https://example.org{url} 200 {FIREFOX} 17"
-    ),
-    "caddy": lambda ip, url: json.dumps(
-        {
-            "ts": SECONDS + 0.25,
-            "status": 200,
-            "request": {"remote_ip": ip, "method": "GET", "host": "example.org", "uri": url}
-            | {"headers": {"User-Agent": [FIREFOX]}},
-            "resp_headers": {"Content-Type": ["text/html; charset=utf-8"]},
-        }
-    ),
-}
 
 
 def wikimedia_json(number, **fields):
@@ -49,17 +22,47 @@ def wikimedia_json(number, **fields):
     return json.dumps(request | {"user_agent": FIREFOX} | fields) + "\n"
 
 
-@pytest.mark.parametrize("name", FORMATS, ids=range(len(FORMATS)))
-def test_each_format_gives_the_same_pageviews(site, name):
-    requests = [(f"11.0.0.{n}", f"/p%C3%A9{p}?utm_source=rss") for n in range(10) for p in range(5)]
-    site.write([FORMATS[name](*request).rstrip() + "\n" for request in requests])
-    site.run(webrequest_format=name)
-    project = "site" if name in ("combined", "common") else "example.org"
-    browser = "-" if name == "common" else "Firefox"
+def test_one_run_mixes_all_formats_and_each_gives_the_same_pageviews(site, capsys):
+    """Each format has a day of its own."""
+    expected = []
+    for number, (key, writer) in enumerate(WRITERS.items()):
+        day = DAY - timedelta(number)
+        ips, urls = (f"11.0.{n}.1" for n in range(10)), [f"/p%C3%A9{p}?a=1" for p in range(5)]
+        site.write(writer.file([Request(ip, url, day) for ip in ips for url in urls]), key)
+        project = "site" if "host" in writer.lacks else "example.org"
+        browser = "-" if "user_agent" in writer.lacks else "Firefox"
+        expected += [(day, project, "user", browser, f"/pé{p}", 10) for p in range(5)]
+    site.run(public_pages="/pé.")
     assert site.query("""
-        select period_start, project, agent_type, browser_family, page_title, view_count
-        from pageviews_sanitized order by all
-    """) == [(DAY, project, "user", browser, f"/pé{p}", 10) for p in range(5)]
+        select period_start, project, agent_type, browser_family, page_title, sum(view_count)
+        from pageviews_sanitized group by all order by all
+    """) == sorted(expected)
+    said = capsys.readouterr().out
+    assert "read 4 files as cloudfront, 3 files as fastly" in said
+    assert "common has no user agents" in said
+
+    # Stored requests are known by this digest, whichever format read them.
+    [(line_id,)] = site.query(
+        f"select ('0x' || md5('{logs.combined(Request('11.0.0.1', urls[0], DAY))}')[:15])::bigint"
+    )
+    assert site.query(f"select count(*) from stg_webrequests where line_id = {line_id}") == [(1,)]
+
+
+def test_the_sample_logs_need_no_setting(site, capsys):
+    for day, name in enumerate(("cloudfront", "iis", "odd_lines")):
+        text, at = (CASES / f"{name}.log").read_text(), DAY - timedelta(day)
+        site.write(
+            text.replace("2027-01-01", f"{at:%F}").replace("01/Jan/2027", f"{at:%d/%b/%Y}"), name
+        )
+    site.run()
+    assert site.query("""
+        select sum(view_count), bool_or(os_family = 'Windows' and os_major = '10')
+        from pageviews_sanitized where agent_type = 'user'
+        group by period_start order by period_start desc
+    """) == [(72, True), (72, True), (96, True)]
+    titles = site.query("select distinct page_title from pageviews_sanitized")
+    assert {("/my page.html",), ("/browse.jspa",)} <= set(titles)
+    assert "odd_lines has 1 malformed line. Line 97 does not fit" in capsys.readouterr().out
 
 
 def test_what_real_logs_bring(site):
@@ -104,13 +107,6 @@ def test_what_real_logs_bring(site):
     assert site.gate() == set()
 
 
-@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
-def test_other_line_ends(site, line_end):
-    site.write([one.replace("\n", line_end) for one in crowd()])
-    site.run()
-    assert site.outcomes() == {"published": 72}
-
-
 def test_proxies_must_be_declared_and_hops_count_from_the_right(site):
     chains = ["11.0.0.1, 10.0.0.7", "9.9.9.9,11.0.0.2,10.0.0.7", "11.0.0.3", "-"]
     site.write([line("11.0.0.4")[:-1] + f' "{chain}"\n' for chain in chains])
@@ -131,51 +127,80 @@ def test_a_move_behind_a_proxy_is_noticed_in_a_growing_file(site):
     assert site.outcomes() == {"waiting": 72}
 
 
-def test_a_servers_own_probes_are_no_proxy(site):
+def test_a_few_late_lines_are_no_proxy_until_more_follow(site):
     site.write(crowd())
     site.run()
-    site.write(crowd() + [line("::1", "*", at=NOW, method="OPTIONS")] * 9)
+    probes = [line("::1", "*", at=NOW, method="OPTIONS")] * 30
+    site.write([line("127.0.0.1")] * 3 + probes, "late.log")
+    site.write([line("11.0.0.1")[:-1] + ' "11.0.0.2"\n'] * 3, "later.log")
     site.run()
-    assert site.outcomes() == {"published": 72, "not_pageview": 9}
+    assert sum(site.outcomes().values()) == 72 + 36
+    site.write([line("127.0.0.1", "/again")] * 4, "latest.log")
+    with pytest.raises(DietError, match=r"latest.log: 4 of 4 new pageviews .*trusted_proxies"):
+        site.run()
 
 
-def test_each_forwarding_header_in_a_caddy_log_is_a_hop(site):
-    entry = json.loads(FORMATS["caddy"]("10.0.0.1", "/"))
-    entry["request"]["headers"]["X-Forwarded-For"] = ["11.0.0.1", "104.16.0.1"]
-    site.write([json.dumps(entry) + "\n"])
-    site.run(webrequest_format="caddy", trusted_proxies=2)
-    assert site.query("select ip from stg_webrequests") == [("11.0.0.1",)]
+def test_a_cdn_that_is_logged_as_the_client_stops_the_run(site):
+    site.write(
+        (CASES / "cloudflare_edge.log").read_text().replace("01/Jan/2027", f"{DAY:%d/%b/%Y}")
+    )
+    with pytest.raises(DietError, match=r"84 of 84 requests come from a CDN.*CF-Connecting-IP"):
+        site.run()
+    site.run(trusted_proxies=0)
+    assert "published" not in site.outcomes()
+
+
+def test_unreadable_files_are_left_out_and_tried_again(site):
+    later = DAY + timedelta(1)
+    site.write(crowd())
+    packed = gzip.compress("".join(crowd(at=later) * 200).encode())
+    cut = site.write(packed[:-20], "access.log.2.gz")
+    strays = {
+        "php-fpm.log": ["[01-Jan-2027 10:00:00] NOTICE: secret is running\n"] * 3,
+        "compose.log": [f"web-1  | {one}" for one in crowd()],
+        "syslog": [f"Jan 12 10:00:00 web1 nginx: {one}" for one in crowd()],
+    }
+    for name, content in strays.items():
+        site.write(content, name)
+    with pytest.raises(DietError, match=r"2\.gz is a damaged .* Releases wait") as error:
+        site.run()
+    for name, content in strays.items():
+        assert re.search(rf"{name}: {len(content)} of .* Line 1 does not fit", str(error.value))
+    assert "secret" not in str(error.value) and "198.51" not in str(error.value)
+    assert site.outcomes() == {"waiting": 72}
+
+    os.utime(cut, (0, 0))
+    (site.home / "private/_inputs.json").write_text("")
+    with pytest.raises(DietError, match=r"2\.gz is a damaged"):
+        site.run()
+    assert site.outcomes() == {"published": 72}
+
+    cut.write_bytes(gzip.compress("".join(crowd(at=later)).encode()))
+    for name in strays:
+        (site.logs / name).unlink()
+    site.run()
+    assert site.outcomes() == {"published": 144}
 
 
 @pytest.mark.parametrize(
     ("content", "settings", "cause"),
     [
         (crowd(network="192.168.0"), {}, "trusted_proxies"),
-        ([f"example.org {one}" for one in crowd()], {}, "access.log: 72 of 72 lines"),
-        ([f"web-1  | {one}" for one in crowd()], {}, "access.log: 72 of 72 lines"),
-        ([f"Jan 12 10:00:00 web1 nginx: {one}" for one in crowd()], {}, "72 of 72 lines"),
         (crowd() + crowd(3, network="10.0.0", at=NOW), {}, "trusted_proxies"),
         (crowd(), {"trusted_proxies": 1}, "no request has X-Forwarded-For"),
         (crowd(), {"webrequest_format": "caddy"}, "access.log: 72 of 72 lines"),
-        (crowd(), {"webrequest_format": "wikimedia_parquet"}, "access.log is not a Parquet file"),
-        (gzip.compress("".join(crowd()).encode())[:-20], {}, "access.log is a damaged"),
-        (crowd(), {"webrequest_format": "$remote_addr $status"}, "does not log the time"),
-        (crowd(), {"webrequest_path": "nowhere/*.log"}, r"matches no file: nowhere/\*.log"),
-        (lzma.compress("".join(crowd()).encode()), {}, "access.log is compressed with xz"),
         ([line("-")] * 3, {}, "no usable client"),
-        (crowd(), {"min_ips": 1}, "min_ips must be a whole number from 2"),
         (crowd(), {"min_ip": 9}, r"Is it min_ips\?"),
-        (crowd(), {"public_pages": "(?=a)"}, "public_pages must be a regular expression"),
         (crowd(), {"geoip_database": __file__}, "not a MaxMind-format file"),
     ],
-    ids=range(17),
+    ids=range(7),
 )
 def test_bad_input_stops_the_run_with_its_cause(site, content, settings, cause):
     site.write(content)
     with pytest.raises(DietError, match=cause) as error:
         site.run(**settings)
-    assert "198.51.100" not in str(error.value)
-    assert not list(site.home.glob("public/*/*/*.parquet"))
+    assert "198.51" not in str(error.value)
+    assert not list(site.home.glob("public/*/[0-9]*.parquet"))
 
 
 def test_health_checks_without_a_client_do_not_stop_a_proxied_site(site):
@@ -185,15 +210,11 @@ def test_health_checks_without_a_client_do_not_stop_a_proxied_site(site):
 
 
 def test_geography_comes_from_the_database(site):
-    networks = {"198.18.8": "Berlin", "198.18.48": "Madrid", "203.0.113": "Unknown"}
-    lines = [one for network in networks for one in crowd(network=network)]
-    lines += [line(f"2001:db8:2:{n}::1", f"/page-{n}") for n in range(6)]
-    site.write(lines)
+    cities = {geo.address(1, 1): "Berlin", geo.address(6, 1): "Madrid", "203.0.113.1": "Unknown"}
+    site.write([line(ip) for ip in [*cities, "2001:db8:2:7::1"]])
     site.run(geoip_database=geo.write(site.folder / "city.mmdb"))
-    assert dict(site.query("select city, sum(view_count) from pageviews_sanitized group by 1")) == {
-        **dict.fromkeys(networks.values(), 72),
-        "London": 6,
-    }
+    found = site.query("select ip, split_part(geography, chr(31), 5) from int_described_requests")
+    assert dict(found) == cities | {"2001:db8:2:7::/64": "London"}
 
 
 def test_wikimedia_rules(site):

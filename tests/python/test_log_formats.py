@@ -29,7 +29,7 @@ def test_each_format_is_found_and_gives_the_same_fields(site, key):
     requests = [R, Request("2a02:1::5", "/", AT + timedelta(hours=1), referer="-")]
     found = read(site, writer.file(requests))
     assert f"read 1 file as {writer.name}." in found.said
-    assert "line" not in found.said
+    assert "Line" not in found.said
     assert found.rows == read(site, writer.file(requests), webrequest_format=writer.name).rows
     for row, r in zip(found.rows, requests, strict=True):
         expected = {"peer": r.ip, "requested_at": r.at, "method": "GET", "status": "200"}
@@ -281,7 +281,7 @@ def test_a_line_that_does_not_fit_is_explained(site, monkeypatch, good, bad, why
     monkeypatch.setattr(lines, "PIECE_BYTES", 1000)
     monkeypatch.setattr(reading, "BATCH_BYTES", 500)
     found = read(site, [*[f"{good}\r", ""] * 15, bad, good, bad])
-    assert f"access.log: line 31 {why}." in found.said
+    assert f"Line 31 {why}." in found.said
     assert "secret" not in found.said
 
 
@@ -289,7 +289,7 @@ def test_odd_lines(site):
     found = Reading(CASES / "odd_lines.log")
     assert found.column("target").count("/my page.html") == 12
     assert found.column("requested_at").count(None) == 1
-    assert "line 97 does not fit" in found.said
+    assert "Line 97 does not fit" in found.said
 
 
 @pytest.mark.parametrize("library", [gzip, zstd, lzma, bz2])
@@ -312,7 +312,7 @@ def test_a_file_that_is_no_text_is_named(site, content, cause):
 def test_a_line_of_18_megabytes_harms_only_itself(site, pack):
     found = read(site, pack(f'{LINE}\n{LINE[:-1]}{"x" * (18 << 20)}"\n{LINE}\n'.encode()))
     assert found.column("peer") == [R.ip, None, R.ip]
-    assert "line 2 does not fit" in found.said
+    assert "Line 2 does not fit" in found.said
 
 
 def test_small_files_are_parsed_together(site, monkeypatch):

@@ -63,7 +63,7 @@ def served(path, **settings):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     found = Reading(path, **settings)
-    assert ": line " not in found.said, path.read_text()
+    assert " Line " not in found.said, path.read_text()
     found.rows = [row for row in found.rows if row["status"] == "200"]
     now = datetime.now(UTC).replace(tzinfo=None)
     assert all(abs(at - now) < timedelta(minutes=10) for at in found.column("requested_at"))

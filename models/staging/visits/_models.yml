@@ -7,15 +7,8 @@ models:
       meta:
         storage: ingest
         input: device_visits_path
-        settled_by: app_quality_daily
-        checks:
-          unreadable:
-            where: visited_at is null
-            per: file
-            problem: >-
-              {rows} rows lack an app_id or a readable visited_at, or have the wrong number of
-              fields. Write times as 2027-01-31T09:30:00Z or as Unix time, up to a day ahead.
-            if_few: They are left out.
+        period: day
+        counted_in: app_quality_daily
     columns:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}
