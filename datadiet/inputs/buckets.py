@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
@@ -52,7 +53,14 @@ def list_objects(pattern: str) -> Iterator[tuple[fs.FileInfo, tuple[str, ...]]]:
             yield found, way
 
 
-def fetch(url: str, target: Path) -> None:
+def fetch(url: str, target: Path, retries: int = 3) -> None:
+    """The library's own retries miss an error whose answer is longer than the object."""
     filesystem, path = filesystem_and_path(url)
-    with filesystem.open_input_stream(path, compression=None) as source, target.open("wb") as copy:
-        shutil.copyfileobj(source, copy, FETCH_BYTES)
+    try:
+        with filesystem.open_input_stream(path, None) as source, target.open("wb") as copy:
+            shutil.copyfileobj(source, copy, FETCH_BYTES)
+    except OSError as error:
+        if not retries or "INTERNAL_FAILURE" not in str(error):
+            raise
+        time.sleep(1 / retries)
+        fetch(url, target, retries - 1)

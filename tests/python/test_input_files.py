@@ -96,7 +96,7 @@ def test_keys_folders_and_globs(bucket, pattern, expected):  # noqa: F811
 
 @pytest.fixture
 def gateway(s3_server, monkeypatch):  # noqa: F811
-    """A way to the S3 server that fails each first try, and notes how many requests overlap."""
+    """A way to the S3 server that fails some first tries, and answers others only 8 at once."""
     tries, together = set(), threading.Barrier(8)
 
     class Flaky(BaseHTTPRequestHandler):
