@@ -52,7 +52,7 @@ anti join verdicts as known
 {% endtest %}
 
 
-{#- What a public mart must equal. Releases of format 1 were exact, and could name any country. -#}
+{#- What a public mart must equal. Releases of format 1 were exact, and the migration hid their protected countries. -#}
 {% macro rounded_recount(release) -%}
     select *, uniques_underestimate + uniques_offset as uniques_estimate
     from (
@@ -60,14 +60,14 @@ anti join verdicts as known
             period_start,
             project,
             access_method,
-            country_code,
+            if(count(counted_from) = 0, {{ datadiet.unless_protected('country_code') }}, country_code) as country_code,
             {%- for measure in ['uniques_underestimate', 'uniques_offset'] %}
             sum({{ measure }}) + if(count(counted_from) = 0, 0, 2 - (sum({{ measure }}) + 2) % 5) as {{ measure }}
             {{- ',' if not loop.last }}
             {%- endfor %}
-        from {{ release }}
+        from {{ release }} as devices
         where country_code is not null
-        group by period_start, release, project, access_method, country_code
+        group by period_start, release, project, access_method, devices.country_code
     ) as rounded
 {%- endmacro %}
 
