@@ -41,7 +41,7 @@ macros:
     description: The query of a release of devices by project, from the host's cookie.
     arguments:
       - *period
-      - &release_model {name: release_model, type: string, description: "The model whose release this is part of."}
+      - &release_model {name: release_model, type: string, description: "The name of the model being released."}
 
   - name: family_devices
     description: The query of a release of devices by project family, from the global cookie.

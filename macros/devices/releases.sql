@@ -30,6 +30,9 @@
     {%- set columns = dimensions + ['country_code', 'network', 'client_key'] -%}
     {%- set start = "cast(date_trunc('" ~ period ~ "', requested_in) as timestamp)" -%}
 
+    -- The verdicts on projects commit with the pageviews.
+    -- depends_on: {{ ref('int_released_views') }}
+
     -- A month is counted from the first day of its logs: a cookie of an earlier day is as good as one
     -- of last month. Supplements keep to the day of the first release, or devices would count twice.
     with first_days as (
@@ -45,7 +48,7 @@
         ) as logged
         left join (
             select period_start, {{ site }}, min(coalesce(counted_from, cast(period_start as date))) as released_from
-            from {{ source('history', model.name) }}
+            from {{ source('history', release_model) }}
             group by period_start, {{ site }}
         ) as released using (period_start, {{ site }})
     ),

@@ -25,6 +25,7 @@ unit_tests:
         input: source('history', 'int_daily_devices')
         format: sql
         rows: &earlier select timestamp '2000-01-01' as period_start, 'site' as project, date '2000-01-01' as counted_from
+      - &no_views {input: ref('int_released_views'), format: sql, rows: select 1 as unused}
       - &no_verdicts
         input: ref('int_known_text')
         format: sql
@@ -58,6 +59,7 @@ unit_tests:
       - *no_history
       - *no_release
       - *no_verdicts
+      - *no_views
       - {input: ref('int_daily_family_devices'), format: sql, rows: select 1 as unused}
     expect:
       rows:
@@ -87,6 +89,7 @@ unit_tests:
           ) as requests (requested_in, network, last_access, sent_no_cookies)
       - *no_history
       - *no_verdicts
+      - *no_views
       - {input: "source('history', 'int_monthly_devices')", format: sql, rows: *earlier}
       - {input: ref('int_monthly_family_devices'), format: sql, rows: select 1 as unused}
     expect:
