@@ -13,6 +13,7 @@ from python_udfs.errors import DietError
 
 COMMANDS = {
     "demo": "make sample inputs, run, gate and report",
+    "init": "start a dbt project here, for models of your own",
     "run": "run, then print what was published and hidden",
     "test": "the privacy gate",
     "study": "show what each choice of thresholds would cost, publishing nothing",

@@ -4,7 +4,8 @@ import argparse
 from contextlib import suppress
 from typing import Any
 
-from datadiet.dbt_plugin.project import Dbt, failures, plain
+from datadiet.dbt_plugin import idle, upkeep
+from datadiet.dbt_plugin.project import Dbt, failures, plain, project_dir
 from datadiet.report import summary
 from python_udfs.errors import DietError
 
@@ -30,8 +31,6 @@ def show_progress(event: Any) -> None:
 
 def build(dbt: Dbt, *selection: str) -> None:
     """Personal data expires also when dbt stops before it gets to that, as on a broken model."""
-    from datadiet.dbt_plugin import upkeep
-
     with upkeep.at_the_latest(dbt.settings, say):
         failed = failures(dbt.invoke("run", *selection, on_event=show_progress))
     if failed:
@@ -45,5 +44,8 @@ def run(dbt: Dbt, *flags: str) -> None:
 
 
 def execute(args: argparse.Namespace) -> None:
-    logs = {"webrequest_path": args.logs} if args.logs else {}
-    run(Dbt(args.vars | logs, args.target), *["--full-refresh"] * args.full_refresh)
+    settings = args.vars | ({"webrequest_path": args.logs} if args.logs else {})
+    if not args.full_refresh and idle.has_nothing_to_do(project_dir(), settings, say):
+        say(summary.describe(is_first_run=False))
+    else:
+        run(Dbt(settings, args.target), *["--full-refresh"] * args.full_refresh)

@@ -1,6 +1,7 @@
 """The Python that macros can call, as `adapter.datadiet`, on either engine."""
 
 import csv
+import difflib
 import functools
 import pkgutil
 import threading
@@ -12,14 +13,14 @@ from typing import Any
 import pyarrow as pa
 from dbt_common.exceptions import DbtRuntimeError
 
-from datadiet.dbt_plugin import audit, upkeep
+from datadiet.dbt_plugin import audit, idle, upkeep
 from datadiet.events import gate
 from datadiet.events.edit_counts import EditCounting
 from datadiet.events.load import EventLoad
 from datadiet.events.sanitization import Sanitization
 from datadiet.inputs import settings
 from datadiet.inputs.load import RequestLoad, VisitLoad
-from datadiet.store import forgotten, periods, policy
+from datadiet.store import forgotten, policy
 from datadiet.store.build import Build
 from datadiet.store.engine import Engine
 from datadiet.store.home import Home
@@ -75,6 +76,13 @@ class Bridge:
         """`ref` and `log` are dbt's. The first knows the manifest."""
         self.abandon()
         home, models = Home(), read_models(ref.manifest.flat_graph)
+        self.project, self.vars = Path(ref.config.project_root), flags.get("vars") or {}
+        if ref.config.project_name != "datadiet":  # A user's project has vars of its own.
+            given = {
+                n: v
+                for n, v in given.items()
+                if difflib.get_close_matches(n, settings.RULES, cutoff=0.9)
+            }
         say = functools.partial(log, info=True)
         for model in models.values():  # So that a user's plain SQL file needs no configuration.
             if model.node["config"]["materialized"] in ("view", "table"):
@@ -89,7 +97,7 @@ class Bridge:
             self.run = Run(self.engine, planner, flags["which"], AREAS)
             macros = [macro.macro_sql for macro in ref.manifest.macros.values()]
             self.run.project_version = digest(macros, [m.node["checksum"] for m in models.values()])
-            protected = protected_countries(given, Path(ref.config.project_root))
+            protected = protected_countries(given, self.project)
             self.run.open(bool(flags.get("full_refresh")), protected, say)
         except BaseException:
             self.run = None
@@ -98,10 +106,14 @@ class Bridge:
 
     def close(self, error_count: int) -> Run | None:
         """End the run. It has what to tell the user."""
-        run, self.run = self.run, None
-        if run:
-            run.close(error_count)
-        return run
+        try:
+            if run := self.run:
+                run.close(error_count)
+                if run.writes:
+                    idle.remember(run, self.project, self.vars)
+            return run
+        finally:
+            self.abandon()
 
     def abandon(self) -> None:
         run, self.run = self.run, None
@@ -123,11 +135,6 @@ class Bridge:
     def release_number(self, name: str) -> int:
         writes = self.run.job(self.run.models[name]).writes if self.run and self.run.writes else []
         return max((part.number for part in writes), default=0)
-
-    def due_periods(self, name: str) -> list[str]:
-        """The starts of the periods that a model has yet to write."""
-        writes = self.run.job(self.run.models[name]).writes if self.run and self.run.writes else []
-        return [f"{periods.start(part.period):%Y-%m-%d %H:%M:%S}" for part in writes]
 
     def tests(self, build: Build, ref: Any) -> list[dict[str, Any]]:
         return list(audit.tests(build, ref))

@@ -31,8 +31,7 @@ class Ingest(Build):
         self.may_be_reformatted = False  # Whether unreadable lines may be stored as readable ones.
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
         self.lost = self.planner.lost(model)
-        counted_in = model.meta.get("counted_in", model.meta.get("settled_by"))  # TEMPORARY
-        self.counted_in = self.planner.models.get(counted_in, model)
+        self.counted_in = self.planner.models[model.meta["counted_in"]]
         self.counted = self.planner.table(self.counted_in.name).latest().keys()
 
     def period(self, row: Mapping[str, Any]) -> str:

@@ -60,8 +60,6 @@ class Planner:
     def length(self, model: Model) -> str:
         """How long a model's periods are: as it says, or else as its parents' shortest."""
         model = model.owner
-        if model.loads == [model] and model.meta.get("input") != "webrequest_path":  # TEMPORARY
-            return "day"
         lengths = map(self.length, [] if "period" in model.meta else model.inputs)
         default = model.meta.get("period") or self.settings["release_period"]
         return min(lengths, key=periods.LENGTHS.index, default=default)
@@ -101,8 +99,7 @@ class Planner:
         """A parent's parts in the job's periods, or in the days around them."""
         if not (model.owner.has_periods and parent.has_periods):
             return self.table(parent.name).parts
-        lengths = ["day" if window else self.length(model), self.length(parent)]
-        length = max(lengths, key=periods.LENGTHS.index)
+        length = periods.longest("day" if window else self.length(model), self.length(parent))
         around = (periods.days_around(p, window) if window else [p] for p in job.periods)
         wanted = {periods.enclosing(period, length) for some in around for period in some}
         parts = self.table(parent.name).parts

@@ -1,6 +1,7 @@
 """The kinds of stored model that are made from other models. `ingest.py` has the fourth."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from datadiet.store import files, periods
 from datadiet.store.build import Build
@@ -55,48 +56,37 @@ class Derived(Build):
 
     @staticmethod
     def plan_redoing(planner: Planner, model: Model, redo: bool) -> Job:
-        """A part's version is a digest of the parts that it was made from."""
         length, window = planner.length(model), model.meta.get("window")
-        unit = "day" if window or len({*map(planner.length, model.inputs), length}) > 1 else length
-        made_from, numbers = defaultdict(list), defaultdict(int)
+        numbers = Counter[str]()
         for parent in model.inputs:
-            for part in sorted(planner.table(parent.name).parts):
-                made_from[
-                    periods.enclosing(part.period, max(unit, length, key=periods.LENGTHS.index))
-                ].append(part)
-            if periods.LENGTHS.index(planner.length(parent)) <= periods.LENGTHS.index(length):
-                for period, number in planner.numbers([parent], length).items():
-                    numbers[period] += number
-        settings = [
-            planner.settings[name]
-            for name in model.meta.get("settings", model.meta.get("stamped_by", []))
-        ]
-        digests = {period: digest(parts, settings) for period, parts in made_from.items()}
-        lost = planner.lost_inputs(model, length)
+            if periods.longest(length, planner.length(parent)) == length:
+                numbers.update(planner.numbers([parent], length))
+        version, lost = versions(planner, model), planner.lost_inputs(model, length)
         lost_days = {periods.enclosing(period, "day") for period in lost}
         current, stale = planner.table(model.name).latest(), []
         for period in numbers.keys() - lost:
-            if model.meta.get("closed") and not planner.is_closed(period, model):
-                continue
-            around = (
-                periods.days_around(period, window or [0, 0])
-                if unit != length or window
-                else [period]
-            )
-            part, old = (
-                Part(period, numbers[period], digest(*map(digests.get, around))),
-                current.get(period),
-            )
+            new, old = Part(period, numbers[period], version(period)), current.get(period)
             # Without some of the days that it rests on, only new rows of its own redo a period.
-            is_whole = not window or lost_days.isdisjoint(around)
-            if (
-                not old
-                or part.number > old.number
-                or (is_whole and (redo or part.version != old.version))
-            ):
-                stale.append(part)
+            is_whole = not window or lost_days.isdisjoint(periods.days_around(period, window))
+            is_changed = not old or new.number > old.number or (is_whole and (redo or new != old))
+            if is_changed and (planner.is_closed(period, model) or not model.meta.get("closed")):
+                stale.append(new)
         writes = one_for_each_period(stale)
         return Job(writes, key=digest(writes, planner.settings))
+
+
+def versions(planner: Planner, model: Model) -> Callable[[str], str]:
+    """For each period, a digest of the parts and settings that its rows would be made from."""
+    window, made_from = model.meta.get("window"), defaultdict(list)
+    unit = "day" if window else periods.longest(*map(planner.length, [model, *model.inputs]))
+    for parent in model.inputs:
+        for part in sorted(planner.table(parent.name).parts):
+            made_from[periods.enclosing(part.period, unit)].append(part)
+    settings = [planner.settings[name] for name in model.meta.get("settings", [])]
+    digests = {period: digest(parts, settings) for period, parts in made_from.items()}
+    if window:
+        return lambda period: digest(*map(digests.get, periods.days_around(period, window)))
+    return lambda period: digests[periods.enclosing(period, unit)]
 
 
 class Scratch(Build):

@@ -21,12 +21,6 @@ TYPES = {
     "timestamp": pa.timestamp("us"),
 }
 type Node = Mapping[str, Any]
-OLD = {
-    "follow": "derived",
-    "refresh": "derived",
-    "companion": "release",
-    "snapshot": "derived",
-}  # TEMPORARY
 
 
 @dataclass(frozen=True)
@@ -86,12 +80,8 @@ class Model:
         if self.node["config"]["materialized"] == "ephemeral":
             return "ephemeral"
         if "storage" in self.meta or self.meta.get("additive"):
-            return OLD.get(self.meta.get("storage"), self.meta.get("storage", "derived"))
-        if self.inherited_zone != "private" and self.zone in (
-            "private",
-            "retained",
-            self.inherited_zone,
-        ):
+            return self.meta.get("storage", "derived")
+        if self.is_rollup and self.zone in ("private", "retained", self.inherited_zone):
             return "view"
         # Public rows never change, so a public table only grows.
         is_sum = self.is_rollup and all(parent.grows for parent in self.parents)
@@ -108,9 +98,7 @@ class Model:
     @cached_property
     def grows(self) -> bool:
         """Whether new rows are added to a period, which is otherwise redone."""
-        is_additive = self.meta.get(
-            "additive", self.zone == "public" or self.meta.get("storage") == "follow"
-        )
+        is_additive = self.meta.get("additive", self.zone == "public")
         return self.storage != "scratch" and (self.storage != "derived" or is_additive)
 
     @cached_property
@@ -121,10 +109,7 @@ class Model:
             readers = [child for child in self.children if child.owner is not owner]
             if self.storage == "scratch" and not readers:
                 return owner
-            is_alike = (
-                self.meta.get("period") == owner.meta.get("period")
-                or self.meta.get("storage") == "companion"
-            )  # TEMPORARY
+            is_alike = self.meta.get("period") == owner.meta.get("period")
             waits = all(owner in reader.ancestors for reader in readers)
             if self.storage == owner.storage == "release" and is_alike and waits:
                 return owner
@@ -162,12 +147,7 @@ class Model:
     def adds_up(self) -> bool:
         """Whether it is known to be a sum, so that the rows of several parts can be added."""
         tests = [(test.get("test_metadata") or {}).get("name") for test in self.tests]
-        is_sum = (
-            self.is_rollup
-            or self.meta.get("additive")
-            or "equals_private_rows" in tests
-            or self.meta.get("storage") == "follow"
-        )  # TEMPORARY
+        is_sum = self.is_rollup or self.meta.get("additive") or "equals_private_rows" in tests
         types = [column.type for column in self.columns if column.kind == "measure"]
         return bool(self.grows and is_sum and types) and all(map(pa.types.is_integer, types))
 

@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from datadiet.store.build import Build
 
 RELATION = re.compile(rf"\b(?:memory\.)?({SCHEMA}\w*)\.(\w+)")
+QUOTED = re.compile(rf'(?:\\?"memory\\?"\.)?\\?["`]({SCHEMA}\w*)\\?["`]\.\\?["`](\w+)\\?["`]')
 type ReadFiles = Callable[[Sequence[Path]], str]
+
+
+def unquoted(code: str) -> str:
+    """A user's project may have dbt quote the names of tables."""
+    return QUOTED.sub(r"\1.\2", code)
 
 
 def read_parts(read: ReadFiles, table: Table, parts: Collection[Part], spill: Path) -> str | None:
@@ -56,7 +62,7 @@ class Narrowing:
             # In a Python model, dbt has put the name inside a string.
             return json.dumps(rows, ensure_ascii=False)[1:-1] if language == "python" else rows
 
-        return RELATION.sub(files_for, code)
+        return RELATION.sub(files_for, unquoted(code))
 
     def relation(self, schema: str, name: str) -> str | None:
         build, planner = self.build, self.build.planner

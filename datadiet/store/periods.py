@@ -28,6 +28,10 @@ def undated(now: datetime) -> str:
     return f"{now:%Y-%m-%d}-undated"
 
 
+def longest(*lengths: str) -> str:
+    return max(lengths, key=LENGTHS.index)
+
+
 def enclosing(period: str, length: str) -> str:
     """The hour, day or month that holds a period."""
     if length == "hour" or not is_dated(period):

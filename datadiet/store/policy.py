@@ -52,13 +52,7 @@ def lasting_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]
         elif column.kind in ("measure", "period") and column.type == pa.string():
             yield f"column {column.name} is text, which is no {column.kind}"
     telling = model.named(*TELLING_KINDS)
-    is_old = "follows" in model.meta  # TEMPORARY
-    if (
-        telling
-        and not model.is_rollup
-        and not is_old
-        and not any(is_floor(t, model) for t in model.tests)
-    ):
+    if telling and not model.is_rollup and not any(is_floor(t, model) for t in model.tests):
         yield f"takes {', '.join(telling)} out of private/ without a min_networks_per_row test"
     if model.is_rollup and len(model.parents) > 1:
         yield "is more open than its parents, so it must be a sum over just one"
@@ -67,7 +61,7 @@ def lasting_offences(model: Model, models: Mapping[str, Model]) -> Iterator[str]
 def public_offences(model: Model) -> Iterator[str]:
     if not model.grows:
         yield "would change published rows: leave out meta.storage and meta.additive"
-    is_noisy = model.meta.get("differentially_private") or "follows" in model.meta  # TEMPORARY
+    is_noisy = model.meta.get("differentially_private")
     if model.named("page") and model.named("place", "software") and not is_noisy:
         yield "sets a page beside a place or software, which no public row may do"
 

@@ -10,6 +10,7 @@ from datadiet.store.engine import Engine
 from datadiet.store.jobs import Job, Planner
 from datadiet.store.kinds import Derived, Release, Scratch
 from datadiet.store.models import Model
+from datadiet.store.narrowing import unquoted
 from python_udfs.errors import DietError
 
 
@@ -56,17 +57,14 @@ class Run:
             self.show(model)
 
     def close(self, error_count: int) -> None:
-        try:
-            if self.writes:
-                self.home.state["has_succeeded"] |= not error_count
-                for finish in self.at_close:
-                    finish()
-                self.home.save()
-            if self.writes or "catalogs" not in self.home.state:
-                self.notes += write_catalogs(self.home, self.models)
-            files.remove(self.home.stage)
-        finally:
-            self.home.close()
+        if self.writes:
+            self.home.state["has_succeeded"] |= not error_count
+            for finish in self.at_close:
+                finish()
+            self.home.save()
+        if self.writes or "catalogs" not in self.home.state:
+            self.notes += write_catalogs(self.home, self.models)
+        files.remove(self.home.stage)
 
     def hold_release_period(self) -> None:
         state, wanted = self.home.state, self.planner.settings["release_period"]
@@ -139,7 +137,7 @@ class Run:
         model = self.models[name]
         if model.storage == "view":
             self.engine.describe(f"(\n{Build(self, model, Job()).narrow(code)}\n)")
-            self.home.state.setdefault("views", {})[name] = code
+            self.home.state.setdefault("views", {})[name] = unquoted(code)
             return None
         build = self.ready.pop(name) if name in self.ready else self.next_build(model)
         if not self.has_its_columns(model):  # Its table takes them from its SQL, job or no job.
@@ -174,7 +172,9 @@ class Run:
                 if not (build.scratch / parent.name).exists():
                     return parent
             elif parent.name not in self.finished and self.job(parent).writes:
-                return parent
+                # A model that is redone when a release comes need not wait for one.
+                if model.owner.grows or parent.owner.storage != "release":
+                    return parent
         return None
 
     def commit(self, build: Build) -> None:
@@ -185,7 +185,7 @@ class Run:
 
     def finish(self, name: str) -> None:
         model, build = self.models[name], self.builds.get(name)
-        if build or not self.job(model).writes:
+        if build or not model.is_stored or not self.job(model).writes:
             self.finished.add(name)
         if build and "if_empty" in model.meta and not build.table.files_of(set(build.job.writes)):
             self.notes.append(model.meta["if_empty"])

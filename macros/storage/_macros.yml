@@ -20,6 +20,11 @@ macros:
     arguments:
       - {name: check, description: "The two tables, and how their columns match."}
 
+  - name: protected_places
+    description: A query for the rows of a public model that show a protected country.
+    arguments:
+      - {name: stored, description: "The model, as the store knows it."}
+
   - name: kept_identifiers
     description: A query for the lasting tables that hold an address or an id of the private rows.
     arguments:

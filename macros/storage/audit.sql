@@ -12,6 +12,7 @@
 
     {% for name, query in {
         'rollups_are_sums': datadiet.rollup_differences(model.name),
+        'public_tables_show_no_protected_country': datadiet.protected_places(build.model),
         'lasting_tables_hold_no_identifier': datadiet.kept_identifiers(model.name),
     }.items() if query %}
         {% set count = run_query(datadiet.call_python('narrow', [query], on=build)) | length %}

@@ -38,6 +38,12 @@
 {% endmacro %}
 
 
+{% macro protected_places(stored) %}
+    {%- set places = stored.named('place') if stored.zone == 'public' %}
+    {%- do return(datadiet.test_shows_no_protected_country('datadiet.' ~ stored.name, places, stored.named('period') | first) if places else '') %}
+{% endmacro %}
+
+
 {#- An address counts inside a longer text too. A short id could be any word, and is not compared. -#}
 {% macro kept_identifiers(name=none) %}
     {%- set queries = [] %}

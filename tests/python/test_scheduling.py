@@ -134,11 +134,10 @@ def test_dbts_flags_never_harm_history(site):
     )
     assert published_files(site) == before
 
-    site.edit_project(
-        "models/intermediate/traffic/sanitizer/int_round_3.sql", "{{ vote", "oops {{ vote"
-    )
+    votes = "models/intermediate/traffic/sanitizer/int_votes.sql"
+    site.edit_project(votes, "with patterns", "oops with patterns")
     site.call("dbt", "run", "--full-refresh", **logs, succeeds=False)
-    site.edit_project("models/intermediate/traffic/sanitizer/int_round_3.sql", "oops ", "")
+    site.edit_project(votes, "oops ", "")
     site.call("dbt", "retry", **logs)
 
     assert site.outcomes() == {"published": 144}
