@@ -20,7 +20,7 @@ from datadiet.events.load import EventLoad
 from datadiet.events.sanitization import Sanitization
 from datadiet.inputs import settings
 from datadiet.inputs.load import RequestLoad, VisitLoad
-from datadiet.store import forgotten, policy
+from datadiet.store import forgotten, periods, policy
 from datadiet.store.build import Build
 from datadiet.store.engine import Engine
 from datadiet.store.home import Home
@@ -135,6 +135,11 @@ class Bridge:
     def release_number(self, name: str) -> int:
         writes = self.run.job(self.run.models[name]).writes if self.run and self.run.writes else []
         return max((part.number for part in writes), default=0)
+
+    def due_periods(self, name: str) -> list[str]:
+        """The starts of the periods that a model has yet to write."""
+        writes = self.run.job(self.run.models[name]).writes if self.run and self.run.writes else []
+        return [f"{periods.start(part.period):%Y-%m-%d %H:%M:%S}" for part in writes]
 
     def tests(self, build: Build, ref: Any) -> list[dict[str, Any]]:
         return list(audit.tests(build, ref))

@@ -171,10 +171,11 @@ class Run:
             if parent.owner is model.owner:
                 if not (build.scratch / parent.name).exists():
                     return parent
-            elif parent.name not in self.finished and self.job(parent).writes:
-                # A model that is redone when a release comes need not wait for one.
-                if model.owner.grows or parent.owner.storage != "release":
-                    return parent
+                continue
+            # A model that is redone when a release comes need not wait for one.
+            matters = model.owner.grows or parent.owner.storage != "release"
+            if matters and parent.name not in self.finished and self.job(parent).writes:
+                return parent
         return None
 
     def commit(self, build: Build) -> None:
