@@ -58,7 +58,10 @@ def publish(
         views[month.name] = found["views"] if found else 0
         page = render("site/month.html", month=month, figures=found, dumps=hourly)
         edition.add_text(f"{month.name}.html", page)
-    edition.add_text("privacy.html", render("site/privacy.html", settings=settings, period=period))
+    noise = next(iter(marts.rows("from reader_noise_daily order by day desc limit 1")), None)
+    edition.add_text(
+        "privacy.html", render("site/privacy.html", settings=settings, period=period, noise=noise)
+    )
     edition.add_text("data.html", render("site/data.html", has_dumps=bool(hourly)))
     edition.add_text(
         "index.html", render("site/index.html", figures=figures(published), views=views)

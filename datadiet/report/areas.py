@@ -41,7 +41,7 @@ def quality(marts: Marts, asked: Days) -> dict[str, Any] | None:
         select reason as name, sum(device_count) as count, {share} as share,
             sum(rejected_device_count) / sum(seen_device_count) as rejected,
             sum(seen_device_count) as seen, sum(pending_device_count) as pending
-        from device_quality_daily where {days.hold()} group by 1""")
+        from device_quality_daily where {days.hold()} group by 1 order by 2 desc, 1""")
     apps = f"(from app_quality_daily where {asked.hold()} qualify day = max(day) over ())"
     return {
         "days": days,

@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from datadiet.report import words
 from datadiet.report.catalog import Marts
+from datadiet.store import files
+from datadiet.store.home import home_path
 
 DAY = timedelta(days=1)
 
@@ -48,12 +50,15 @@ def days_of(marts: Marts, rows: str, column: str = "day") -> Days | None:
     return Days(**found) if found["first"] else None
 
 
-def gaps(marts: Marts, touching: Days = ALWAYS) -> list[Days]:
-    """The spans without a single request, between the first request and the last."""
+def gaps(marts: Marts, touching: Days = ALWAYS, forgotten_too: bool = False) -> list[Days]:
+    """The spans without a single request, between the first request and the last. Days that
+    `datadiet forget` removed are no sign of missing logs."""
     logged = marts.rows("""
         select distinct period_start::date as day from request_accounting
-        where period_start is not null order by 1""")
-    days = [row["day"] for row in logged]
+        where period_start is not null""")
+    state = {} if forgotten_too else files.read_json(home_path() / "state.json")
+    forgotten = map(date.fromisoformat, state.get("forgotten_days", []))
+    days = sorted({*(row["day"] for row in logged), *forgotten})
     found = (Days(day + DAY, later - DAY) for day, later in pairwise(days) if later - day > DAY)
     return list(filter(touching.overlap, found))
 

@@ -46,6 +46,7 @@ AUTOMATED_RULES = {
     "too_many": Label("Too many pages", meaning="More in a day than a person reads."),
     "too_fast": Label("Too fast", meaning="Thirty pages a minute, or more."),
     "few_pages": Label("The same few pages", meaning="Many views of a few titles, with no cookie."),
+    "diff_group": Label("Shared-out diffs", meaning="Many addresses that divide a page's diffs."),
     "odd_agent": Label("Odd user agent", meaning="Far shorter or longer than a browser's."),
 }
 DEVICE_PARTS = {

@@ -33,14 +33,16 @@ def spans(marts: Marts, asked: Days, today: date) -> list[Days]:
 
 
 def totals(marts: Marts, days: Days) -> Row:
-    """The visitors' figures are None unless they cover every day that has views: a home that was
-    upgraded has days from before they were counted."""
+    """Visitors are counted once a day has ended, so they may lag behind the views. Their figures
+    are None if they lack an earlier day, as in a home that is older than `visitors_daily`."""
     visitors = marts.row(f"""
         select sum(visitor_count) as visitors, sum(visit_count) as visits,
-            sum(single_page_visit_count) / nullif(sum(visit_count), 0) as single_page_share
+            sum(single_page_visit_count) / nullif(sum(visit_count), 0) as single_page_share,
+            max(day) as counted_through
         from visitors_daily where {days.hold()}""")
     uncounted = marts.rows(f"""
         select day from {audience.people(audience.BROWSERS, days)}
+        where day < (select max(day) from visitors_daily)
         except select day from visitors_daily""")
     return (dict.fromkeys(visitors) if uncounted else visitors) | {
         "views": audience.views(marts, days)
@@ -50,7 +52,7 @@ def totals(marts: Marts, days: Days) -> Row:
 def totals_before(marts: Marts, days: Days) -> Row | None:
     """None if a comparison would mislead, as one of the two spans lacks logs for some days."""
     both, released = Days(days.before.first, days.last), released_days(marts)
-    if not released or both.overlap(released) != both or gaps(marts, both):
+    if not released or both.overlap(released) != both or gaps(marts, both, forgotten_too=True):
         return None
     return totals(marts, days.before)
 
@@ -62,8 +64,8 @@ def hours(marts: Marts, days: Days, time_zone: str) -> list[Row]:
         from (
             select request_count, timezone({literal(time_zone)}, timezone('UTC', "hour")) as local
             from requests_hourly
-            where agent_type = 'user' and request_kind = 'page' and status_class in ('2xx', '3xx')
-                and {days.hold('"hour"')}
+            where agent_type = 'user' and request_kind = 'page'
+                and status_class not in ('4xx', '5xx') and {days.hold('"hour"')}
         ) group by 1 order by 1""")
 
 
@@ -88,7 +90,7 @@ def server(marts: Marts, days: Days) -> dict[str, Any]:
         ),
         "kinds": ranking(marts, requests, "request_kind", "request_count", bytes="sum(bytes_sent)"),
         "agents": ranking(marts, requests, "agent_type", "request_count", bytes="sum(bytes_sent)"),
-        "statuses": ranking(marts, requests, "status_class", "request_count"),
+        "statuses": audience.informative(ranking(marts, requests, "status_class", "request_count")),
     }
 
 

@@ -23,6 +23,8 @@ PUBLIC_MARTS = """
     create view pageviews_by_page_hourly as
     select hour, project, access_method, agent_type, page_title, sum(view_count)::bigint view_count
     from views where project like '%wik%' group by all;
+    create table reader_noise_daily (
+        day date, rho double, noise_scale double, min_reader_count int);
 """
 ROLLUPS = {
     "page": "page_title",

@@ -246,6 +246,15 @@ def test_wikimedia_gets_its_hourly_dumps(tmp_path):
     assert assert_works(tmp_path) == contents(tmp_path).keys() - {LEDGER}
 
 
+def test_the_privacy_page_gives_the_thresholds_and_the_noise(tmp_path):
+    marts = marts_of(MAY)
+    marts.db.execute("insert into reader_noise_daily values ('2026-05-01', 0.015, 18.257, 91)")
+    publish(tmp_path, marts, min_ips=7, max_ip_share=0.5, retention_days=40)
+    text = " ".join((tmp_path / "privacy.html").read_text().split())
+    for told in ("7 networks", "50%", "40 days", "= 0.015", "deviation of 18.3", "under 91"):
+        assert told in text
+
+
 def test_a_home_without_rows_gives_an_empty_site(tmp_path):
     publish(tmp_path, marts_of())
     assert "No pageviews" in (tmp_path / "index.html").read_text()

@@ -10,6 +10,7 @@ from datadiet.report import audience, charts, labels, markup, overview, privacy,
 from datadiet.report.days import ALWAYS, Days, gaps, name_gaps
 from datadiet.report.figures import ranking, series
 
+pytestmark = pytest.mark.usefixtures("site")
 MAY = Days(date(2026, 5, 1), date(2026, 5, 31))
 RETAINED_MARTS = """
     create view request_accounting as
@@ -90,6 +91,7 @@ def test_the_spans_end_with_the_last_whole_day():
 def test_a_change_is_shown_only_between_spans_that_the_logs_cover():
     week, marts = Days(may(8), may(14)), daily(*range(1, 15))
     before = {"visitors": 14, "visits": 28, "single_page_share": 0.25, "views": 28}
+    before["counted_through"] = may(7)
     assert overview.totals_before(marts, week) == before
     assert overview.totals_before(daily(*range(2, 15)), week) is None
     for missing in (4, 12):
@@ -114,6 +116,13 @@ def test_gaps_are_named():
     assert name_gaps(gaps(daily(1, 5, 7))) == "2 to 4 May 2026 and 6 May 2026"
     assert name_gaps(gaps(daily(*range(1, 13, 2)))).endswith("10 May 2026 and 2 earlier gaps")
     assert gaps(daily(1, 5, 7), Days(may(6), may(9))) == [Days(may(6), may(6))]
+
+
+def test_a_forgotten_day_is_no_gap_in_the_logs_but_spoils_a_comparison(site):
+    site.home.mkdir()
+    (site.home / "state.json").write_text('{"forgotten_days": ["2026-05-02"]}')
+    assert gaps(daily(1, 3, 4, 6)) == [Days(may(5), may(5))]
+    assert overview.totals_before(daily(1, 3, 4), Days(may(3), may(4))) is None
 
 
 def test_a_chart_draws_its_values_to_scale_and_long_spans_by_month():
