@@ -97,7 +97,7 @@ macros:
       - {name: ip, description: "A SQL expression."}
 
   - name: ipv4_network
-    description: "The first `ipv4_prefix` bits of an IPv4 address."
+    description: "The first `ipv4_prefix` bits of an IPv4 address; NULL for any other IP."
     arguments:
       - {name: ip, description: "A SQL expression."}
 

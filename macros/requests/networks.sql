@@ -1,6 +1,5 @@
 {#- One household or mail scanner has several addresses, but seldom several networks. -#}
 {% macro network(ip) -%}
-    {%- set first_three = "trim(trailing '0123456789' from " ~ ip ~ ')' -%}
     case
         when {{ is_cdn_edge(ip) }}
             then case
@@ -10,22 +9,26 @@
                 when false then ''
                 {%- endfor %}
             end
-        when {{ first_three }} like '%.'
-            then {{ first_three if var('ipv4_prefix') == 24 else ipv4_network(ip) }}
-        when {{ ip }} like '%/64' then {{ ipv6_network(ip) }}
-        {#- A logged host name stands for all the machines of its domain. #}
-        when {{ ip }} like '%.%.%' then substr({{ ip }}, instr({{ ip }}, '.'))
-        else {{ ip }}
+        else coalesce(
+            {{ ipv4_network(ip) }},
+            case
+                when {{ ip }} like '%/64' then {{ ipv6_network(ip) }}
+                {#- A logged host name stands for all the machines of its domain. #}
+                when {{ ip }} like '%.%.%' then substr({{ ip }}, instr({{ ip }}, '.'))
+                else {{ ip }}
+            end
+        )
     end
 {%- endmacro %}
 
 
+{#- Whole octets are cut from the text, which is the quickest way. -#}
 {% macro ipv4_network(ip) -%}
-    {%- for start in range(0, var('ipv4_prefix'), 8) -%}
-        {%- set mask = 256 - 2 ** ([start + 8 - var('ipv4_prefix'), 0] | max) -%}
-        cast(try_cast(split_part({{ ip }}, '.', {{ loop.index }}) as int) & {{ mask }} as string) || '.'
-        {{- ' || ' if not loop.last }}
-    {%- endfor -%}
+    {%- set octets, bits = var('ipv4_prefix') // 8, var('ipv4_prefix') % 8 -%}
+    nullif(regexp_extract({{ ip }}, '^{{ '[0-9]+[.]' * octets if octets < 4 else '[0-9.]+$' }}', 0), '')
+    {%- if bits %}
+        || cast(try_cast(split_part({{ ip }}, '.', {{ octets + 1 }}) as int) & {{ 256 - 2 ** (8 - bits) }} as string)
+    {%- endif %}
 {%- endmacro %}
 
 

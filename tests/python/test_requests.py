@@ -1,4 +1,4 @@
-"""What one request is: its kind, page, project, referrer and network. A few runs serve all cases."""
+"""What one request is: its kind, page, project, referrer and network."""
 
 import ipaddress
 import json
@@ -44,6 +44,7 @@ KINDS = [
     ({"path": "/blog/feed/"}, "feed"),
     ({"path": "/?flav=rss20"}, "feed"),
     ({"path": "/news", "content_type": "application/atom+xml"}, "feed"),
+    ({"path": "/static/manual.pdf"}, "download"),
     ({"path": "/tool-1.2.tar.gz"}, "download"),
     ({"path": "/get/7", "content_type": "application/pdf"}, "download"),
     ({"path": "/get/8", "status": 206}, "download"),

@@ -22,37 +22,9 @@ models:
       meta:
         storage: ingest
         input: webrequest_path
+        # What tells two refined rows apart where they have no sequence number. No seed or later column is among it.
+        known_by: [requested_at, request_kind, ip, user_agent, host, page_title, geography, software]
         counted_in: pageviews_sanitized
-        checks:
-          proxied:
-            where: proxy_sign = 'undeclared'
-            per: load
-            problem: >-
-              {rows} requests carry X-Forwarded-For or come from a private address, so the logged
-              address may be a proxy's. Set trusted_proxies to the number of proxies, or 0 for none.
-          newly_proxied:
-            where: proxy_sign = 'undeclared'
-            among: request_kind = 'pageview'
-            per: period
-            problem: >-
-              {rows} new pageviews of one period carry X-Forwarded-For or come from a private address.
-              If a proxy is now in front, set trusted_proxies to the number of proxies, or else to 0.
-          unforwarded:
-            where: proxy_sign = 'unlogged'
-            per: first_load
-            problem: >-
-              trusted_proxies is {trusted_proxies}, but no request has X-Forwarded-For.
-              Log that header, name it in a format string, or set trusted_proxies to 0.
-          unreadable:
-            where: period_start is null
-            per: file
-            problem: >-
-              {rows} lines do not fit the webrequest_format {webrequest_format}, or are dated over a
-              day ahead. Set the format, or leave this file out.
-          clientless:
-            where: request_kind = 'malformed'
-            per: first_load
-            problem: "{rows} lines have no usable client address. Is webrequest_format right?"
     columns:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}

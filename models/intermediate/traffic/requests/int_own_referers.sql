@@ -9,7 +9,7 @@ with titles as (
         period_start,
         page_title
     from {{ ref('stg_webrequests') }}
-    where project = 'site' and request_kind = 'pageview'
+    where not is_refined and project = 'site' and request_kind = 'pageview'
 
 ),
 
@@ -21,7 +21,7 @@ citations as (
         referer_page_id,
         ip
     from {{ ref('stg_webrequests') }}
-    where project = 'site' and referer_host is not null and request_kind != 'malformed'
+    where not is_refined and project = 'site' and referer_host is not null and request_kind != 'malformed'
 
 ),
 
