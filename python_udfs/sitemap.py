@@ -18,7 +18,7 @@ SCHEMA = pa.schema([("host", pa.string()), ("path", pa.string())])
 def content(file: Path) -> bytes:
     with file.open("rb") as stream:
         is_packed = stream.peek(2).startswith(b"\x1f\x8b")
-        found = (gzip.open(stream) if is_packed else stream).read(MOST_BYTES + 1)
+        found = (gzip.GzipFile(fileobj=stream) if is_packed else stream).read(MOST_BYTES + 1)
     if len(found) > MOST_BYTES:
         raise DietError(f"The sitemap {file} is over 50 MB. Split it, and name their index.")
     return found.removeprefix(b"\xef\xbb\xbf").lstrip()

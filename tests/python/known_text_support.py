@@ -1,10 +1,12 @@
 """A month of a small site, in which each text is a case of what may and may not show."""
 
 from datetime import timedelta
+from functools import cache
 
+import pytest
 from mmdb_writer import MMDBWriter
 from netaddr import IPSet
-from support import DAY, FIREFOX
+from support import DAY, FIREFOX, Site
 
 from datadiet.demo.geo import record
 
@@ -116,3 +118,18 @@ def settings(folder):
         "geoip_database": folder / "geo.mmdb",
         "sitemap_path": folder / "sitemap.xml",
     }
+
+
+@cache
+def backfill(folder):
+    site = Site(folder)
+    site.settings = {"public_pages": "/listed/.*"}
+    site.write([line for lines in month().values() for line in lines])
+    site.run(**settings(site.folder))
+    return site
+
+
+@pytest.fixture
+def loaded(tmp_path_factory, site):
+    """The month in one backfill, made once and only to be read. `site` restores the environment."""
+    return backfill(tmp_path_factory.getbasetemp() / "month")

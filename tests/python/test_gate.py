@@ -1,188 +1,213 @@
 """Break the product on purpose: the audit must refuse, or the gate turn red."""
 
+import json
 import shutil
-from datetime import timedelta
+from functools import cache
 
 import duckdb
 import pytest
+from known_text_support import PAGES, TOKEN, ago, networks, settings, views
+from known_text_support import loaded as loaded
 from support import DAY, FIREFOX, crowd, find, line
 
+from datadiet.dbt_plugin.project import PROJECT
+from datadiet.store.catalog import read_table
+from datadiet.store.sql import read_seed
 from python_udfs.errors import DietError
 
-THRESHOLDS = "macros/sanitizer/thresholds.sql"
-RELEASE = "models/intermediate/traffic/release"
-LATER = DAY + timedelta(days=1)
-IP_MART = """
+LATER = ago(-1)
+EVIDENCE = "known_text_has_its_evidence"
+PROTECTED = "no_public_table_shows_a_protected_country"
+RELEASED_TEXT = "released_text_is_known"
+TOWNS = """
+{{ config(meta={'zone': 'public'}) }}
+select period_start, city, cast(sum(view_count) as bigint) as view_count
+from {{ ref('pageviews_sanitized') }}
+group by all
+"""
+TOWN_COLUMNS = """
 models:
-  - name: readers
-    config:
-      meta: {zone: %s, storage: follow, follows: int_released_views}
+  - name: towns
     columns:
-      - {name: %s, data_type: string, config: {meta: {kind: dimension}}}
+      - {name: period_start, data_type: timestamp, config: {meta: {kind: period}}}
+      - {name: city, data_type: string, config: {meta: {kind: place}}}
+      - {name: view_count, data_type: bigint, config: {meta: {kind: measure}}}
 """
 
 
-def rewrite(site, table, query):
-    """Edit a table's one part. It has a file for each thread that wrote to it."""
-    [part] = site.home.glob(f"*/{table}/*/")
-    with duckdb.connect() as db:
-        db.execute(f"create table t as from '{part}/*.parquet'")
-        for file in list(part.iterdir()):
-            file.unlink()
-        db.execute(f"copy ({query}) to '{part}/part-0.parquet'")
+@cache
+def gate_in_memory(site):
+    """The gate's queries as dbt ran them, and a copy of the home's tables to break."""
+    site.call("dbt", "test", "--select", "resource_type:test")
+    results = json.loads((site.folder / "dbt/target/run_results.json").read_text())["results"]
+    db = duckdb.connect()
+    db.execute("create schema datadiet; use datadiet")
+    for file in site.home.glob("*/*/empty.parquet"):
+        db.execute(f"create table {file.parent.name} as from {read_table(file.parent)}")
+    for seed in PROJECT.glob("seeds/*.csv"):
+        db.execute(f"create table {seed.stem} as from {read_seed(seed)}")
+    return db, {result["unique_id"].split(".")[2]: result["compiled_code"] for result in results}
 
 
-@pytest.mark.parametrize(
-    ("path", "old", "new", "lines", "test"),
-    [
-        (THRESHOLDS, "{{ var('min_ips') }}", "1", crowd(ips=2, at=LATER), "buckets_have_min_ips"),
-        (
-            THRESHOLDS,
-            "{{ var('max_ip_share') }}",
-            "1",
-            crowd(1, 90, at=LATER) + crowd(3, 1, at=LATER),
-            "no_ip_dominates",
-        ),
-        (
-            f"{RELEASE}/int_popular_pages.sql",
-            "count(distinct ip)",
-            "99",
-            crowd(3, at=LATER),
-            "titles_have",
-        ),
-        (
-            "macros/sanitizer/fields.sql",
-            "'os_minor': ('os', 3)",
-            "'os_minor': ('os', 0)",
-            [
-                line(f"11.0.0.{n}", f"/{n}", LATER, f"Mozilla/5.0 ({os})")
-                for n, os in enumerate(
-                    ["X11; Linux", "X11; FreeBSD", "X11; OpenBSD", "X11; Ubuntu", "Windows NT 10.0"]
-                    * 2
-                )
-            ],
-            "released_parents_hide",
-        ),
-        (
-            "models/marts/traffic/pageviews_sanitized.sql",
-            "if(shows_title, page, 'Redacted')",
-            "page",
-            crowd(3, at=LATER),
-            "pageviews_equal",
-        ),
-        (
-            f"{RELEASE}/int_released_buckets.sql",
-            "{{ shown(field) }}",
-            "{{ field }}",
-            [
-                line(f"11.0.0.{n}", f"/{n}", LATER, FIREFOX.replace("128", f"10{n}"))
-                for n in range(9)
-            ],
-            "shown_values_are_true",
-        ),
-    ],
-    ids=["ips", "share", "titles", "children", "mart", "unhidden"],
-)
-def test_the_audit_refuses_a_weakened_sanitizer(site, path, old, new, lines, test):
-    site.write(crowd())
-    site.run()
-    before = site.marts(["public"])
-    site.write(lines, "later.log")
-    site.edit_project(path, old, new)
-
-    output = site.call("dbt", "run", webrequest_path=site.logs, succeeds=False)
-
-    assert f": {test}" in output
-    assert site.marts(["public"]) == before
-    site.run()
-    assert site.gate() == set()
+def turns_red(site, test, change):
+    db, queries = gate_in_memory(site)
+    assert not db.execute(queries[test]).fetchall()
+    db.begin()
+    try:
+        assert db.execute(change).fetchall()[0][0], "the change finds rows"
+        return bool(db.execute(queries[test]).fetchall())
+    finally:
+        db.rollback()
 
 
-def test_the_gate_holds_releases_to_the_current_thresholds(site):
-    site.write(crowd())
-    site.run()
-    raised = {"min_ips": 1000000, "min_pages": 7, "max_ip_share": 0.05, "min_page_ips": 13}
-    expected = {
+def show(text, shown_as="text", known_by="crowd"):
+    return f"""
+        update int_known_text set shown_as = {shown_as}, known_by = '{known_by}'
+        where text = '{text}' and period_start = '{DAY}'
+    """
+
+
+def release(change, where="true"):
+    return f"update int_released_views set {change} where {where}"
+
+
+def witness(change, text="/ten"):
+    return f"update int_known_text set {change} where text = '{text}' and network is not null"
+
+
+BREAKS = {
+    "nine networks": (EVIDENCE, show("/nine")),
+    "three kinds of software": (EVIDENCE, show("/one-phone")),
+    "one network's addresses": (EVIDENCE, show("/one-household")),
+    "evidence too old": (EVIDENCE, show("/30-days")),
+    "evidence from later": (EVIDENCE, show("/29-days").replace(f"= '{DAY}", f"< '{DAY}")),
+    "token": (EVIDENCE, show(TOKEN)),
+    "one engine": (EVIDENCE, show("/one-engine", known_by="crawlers")),
+    "crawlers of one network": (EVIDENCE, show("/one-network", known_by="crawlers")),
+    "unknown folder": (EVIDENCE, show("/blog/drafts/mine", "'/blog/drafts/*'")),
+    "another page's folder": (EVIDENCE, show("/nine", "'/blog/*'")),
+    "not listed": (EVIDENCE, show("/nine", known_by="public_pages")),
+    "forged host": (EVIDENCE, show("ada.example.org")),
+    "no majority": (EVIDENCE, show("ada.example.org", known_by="majority")),
+    "typed device": (EVIDENCE, show("Ada Lovelace", known_by="list")),
+    "campaign": (EVIDENCE, show("for-ada")),
+    "referring site": (EVIDENCE, show("wiki.corp.example.com")),
+    "witness of another page": ("witnesses_are_real", witness("text = '/nine'")),
+    "witness with other software": ("witnesses_are_real", witness("software_kind = 'A, B'")),
+    "person as a crawler": ("witnesses_are_real", witness("search_engine = 'Bing'")),
+    "crawler as a person": ("witnesses_are_real", witness("search_engine = null", "/crawled")),
+    "released title": (RELEASED_TEXT, release("shows_title = true", "page = '/nine'")),
+    "released folder": (RELEASED_TEXT, release("folder = '/blog/*'", "page = '/nine'")),
+    "released campaign": (RELEASED_TEXT, release("campaign = 'for-ada'")),
+    "released referrer": (RELEASED_TEXT, release("referer_name = 'wiki.corp.example.com'")),
+    "released host": (RELEASED_TEXT, "update int_released_buckets set project = 'ada.example.org'"),
+    "released device": (
+        RELEASED_TEXT,
+        "update int_released_buckets set device_family = 'Ada Lovelace'",
+    ),
+    "old title": (
+        "format_1_titles_have_min_page_ips",
+        release("is_format_1 = true, shows_title = true", "page = '/nine'"),
+    ),
+    "two networks": ("buckets_have_min_ips", release("network = '21.0.0.'", "network = '21.0.1.'")),
+    "four pages": ("buckets_have_min_pages", release("page = '/page-0'", "page > '/page-3'")),
+    "one busy network": (
+        "no_ip_dominates_a_bucket",
+        "insert into int_released_views select v.* from int_released_views v, range(9)"
+        " where network = '21.0.0.'",
+    ),
+    "untrue town": (
+        "shown_values_are_true_of_every_view",
+        "update int_released_buckets set city = 'Oslo'",
+    ),
+    "town without country": (
+        "released_parents_hide_their_children",
+        "update int_released_buckets set country = 'Redacted', country_code = 'Redacted'",
+    ),
+    "version without browser": (
+        "hidden_parents_hide_their_children",
+        "update pageviews_sanitized set browser_family = 'Redacted'",
+    ),
+    "bucket twice": (
+        "a_bucket_has_one_set_of_values",
+        "insert into int_released_buckets from int_released_buckets",
+    ),
+    "similar title": (
+        "pageviews_equal_their_private_rows",
+        "update pageviews_sanitized set page_title = '/page-9' where page_title = '/page-1'",
+    ),
+    "mart's campaign": (
+        "pageviews_equal_their_private_rows",
+        "update pageviews_sanitized set campaign = 'for-ada' where campaign = 'Redacted'",
+    ),
+    "protected code": (PROTECTED, "update pageviews_by_country_daily set country_code = 'IR'"),
+    "protected name": (PROTECTED, "update pageviews_by_country_daily set country = 'Iran'"),
+    "protected continent": (
+        "rollups_are_sums",
+        "update pageviews_by_country_daily set continent = 'Asia' where continent = 'Redacted'",
+    ),
+    "rollup": ("rollups_are_sums", "update pageviews_by_referer_daily set view_count = 1"),
+    "accounting": ("accounting_adds_up", "update request_accounting set request_count = 71"),
+}
+
+
+@pytest.mark.parametrize(("test", "change"), BREAKS.values(), ids=BREAKS)
+def test_a_broken_rule_turns_the_gate_red(loaded, test, change):
+    assert turns_red(loaded, test, change)
+
+
+def test_the_gate_recounts_only_where_all_the_evidence_is_held(loaded):
+    assert turns_red(loaded, EVIDENCE, "delete from int_known_text where network = '11.0.3.'")
+    expired = f"delete from int_known_text where period_start < '{DAY}'"
+    assert not turns_red(loaded, EVIDENCE, expired)
+
+
+def test_the_gate_holds_releases_to_the_current_settings(loaded):
+    stricter = {
+        "min_ips": 4,
+        "min_pages": 7,
+        "max_ip_share": 0.05,
+        "min_page_ips": 11,
+        "protected_countries": ["IR", "is"],
+    }
+    assert loaded.gate(**stricter, thresholds_since=DAY.date()) >= {
         "buckets_have_min_ips",
         "buckets_have_min_pages",
         "no_ip_dominates_a_bucket",
-        "titles_have_min_page_ips",
+        EVIDENCE,
+        PROTECTED,
     }
-    assert site.gate(**raised) == expected
-    assert site.gate(**raised, thresholds_since=DAY.date()) == expected
-    assert site.gate(**raised, thresholds_since=LATER.date()) == set()
-    assert "buckets_have_min_ips" in site.call("datadiet", "test", min_ips=1000000, succeeds=False)
+    assert loaded.gate(**stricter, public_pages="", thresholds_since=LATER.date()) == set()
 
 
-def test_the_gate_tells_similar_titles_apart(site):
-    read, unread = "/blog/2024/01/01/post-16", "/blog/2024/01/06/post-19"
-    site.write(crowd() + [line(f"11.0.0.{n}", read) for n in range(12)])
-    site.run()
-    edit = f"select * replace (replace(page_title, '{read}', '{unread}') as page_title) from t"
-    rewrite(site, "pageviews_sanitized", edit)
-    assert {"pageviews_equal_their_private_rows", "rollups_are_sums"} <= site.gate()
-
-
-def test_the_gate_finds_edited_files(site):
-    site.write(crowd())
-    site.run()
-    shutil.copytree(site.home, site.folder / "sound")
-    edits = [
-        (
-            "pageviews_sanitized",
-            "select * replace ('Paris' as city) from t",
-            "pageviews_equal_their_private_rows",
+def test_the_audit_refuses_weakened_models(loaded, site):
+    shutil.copytree(loaded.home, site.home)
+    site.settings = loaded.settings | settings(site.folder)
+    one_reader = views(PAGES, ["22.0.0.1", "22.0.0.2", "22.0.0.3"], [FIREFOX], LATER)
+    site.write(one_reader + views(TOKEN, networks(1), at=LATER))
+    weakenings = {
+        EVIDENCE: (
+            "models/intermediate/traffic/known_text/int_verdicts.sql",
+            "looks_secret('subject')",
+            "looks_secret('field')",
         ),
-        (
-            "pageviews_sanitized",
-            "select * replace ('Redacted' as country) from t",
-            "hidden_parents_hide_their_children",
+        "buckets_have_min_ips": (
+            "models/intermediate/traffic/requests/int_reader_views.sql",
+            "select * from",
+            "select * replace (ip as network) from",
         ),
-        (
-            "pageviews_sanitized",
-            "select *, '11.0.0.1' as ip from t",
-            "models_and_files_follow_policy",
-        ),
-        (
-            "pageviews_sanitized",
-            "select * replace (null::text as city) from t",
-            "models_and_files_follow_policy",
-        ),
-        (
-            "pageviews_by_page_daily",
-            "select * replace (view_count + 1 as view_count) from t",
-            "rollups_are_sums",
-        ),
-        (
-            "request_accounting",
-            "select * replace (71::bigint as request_count) from t",
-            "accounting_adds_up",
-        ),
-        ("int_released_buckets", "from t union all from t", "a_bucket_has_one_set_of_values"),
-    ]
-    for table, query, test in edits:
-        rewrite(site, table, query)
-        assert test in site.gate(), query
-        shutil.copytree(site.folder / "sound", site.home, dirs_exist_ok=True)
-    assert site.gate() == set()
-
-
-@pytest.mark.parametrize(
-    ("zone", "column", "offence"),
-    [
-        ("retained", "ip", "readers keeps the personal column ip where expiry would miss it"),
-        ("public", "label", "readers reads a table that is not public without declaring its own"),
-    ],
-)
-def test_a_new_mart_that_selects_the_ip_is_refused(site, zone, column, offence):
-    site.write(crowd())
-    site.run()
-    select = f"select period_start, ip as {column} from {{{{ ref('int_released_views') }}}}"
-    site.edit_project("models/marts/readers.sql", "", select)
-    site.edit_project("models/marts/readers.yml", "", IP_MART % (zone, column))
-    assert offence in site.call("dbt", "run", succeeds=False)
-    assert offence in site.call("dbt", "test", "--select", "test_type:singular", succeeds=False)
-    assert not (site.home / zone / "readers").exists()
+    }
+    site.edit_project("models/marts/towns.sql", "", TOWNS)
+    site.edit_project("models/marts/towns.yml", "", TOWN_COLUMNS)
+    for test, (path, sound, weak) in weakenings.items():
+        site.edit_project(path, sound, weak)
+        output = site.call("dbt", "run", webrequest_path=site.logs, succeeds=False)
+        assert f": {test} found" in output
+        site.edit_project(path, weak, sound)
+    assert "refused towns" in site.call("dbt", "run", webrequest_path=site.logs, succeeds=False)
+    assert site.outcomes()["withheld"] == loaded.outcomes().get("withheld", 0) + 19
+    assert not find("Natanz", site.home / "public")
+    assert not find(TOKEN, site.home / "public", site.home / "retained")
 
 
 def test_a_home_that_was_never_run_fails_the_gate(site):

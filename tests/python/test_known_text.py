@@ -1,21 +1,9 @@
-"""What a client typed shows only when it is known, and public tables say less than retained ones."""
-
+"""What a client typed shows only when it is known, and `public/` says less than `retained/`."""
 
 import pytest
-from known_text_support import PAGES, TOKEN, ago, month, networks, settings, views
-from support import DAY, Site, find
-
-
-@pytest.fixture(scope="module")
-def loaded(tmp_path_factory):
-    """The month in one backfill."""
-    site = Site(tmp_path_factory.mktemp("month"))
-    site.settings = {"public_pages": "/listed/.*"}
-    site.write([line for lines in month().values() for line in lines])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DATADIET_HOME", str(site.home))
-        site.run(**settings(site.folder))
-        yield site
+from known_text_support import FORMAT, KINDS, PAGES, TOKEN, ago, month, networks, settings, views
+from known_text_support import loaded as loaded
+from support import DAY, find
 
 
 def title(site, page, day=DAY):
@@ -125,13 +113,6 @@ def test_daily_runs_give_the_rows_of_one_backfill(loaded, site):
     assert site.marts() == loaded.marts()
 
 
-def test_the_gate_needs_no_sitemap_and_holds_history_to_a_longer_list(loaded):
-    assert loaded.gate() == set()
-    longer = {"protected_countries": ["IR", "is"]}
-    assert "no_public_table_shows_a_protected_country" in loaded.gate(**longer)
-    assert loaded.gate(**longer, thresholds_since=ago(-1).date()) == set()
-
-
 def test_without_user_agents_the_networks_must_come_in_one_day(site):
     days = [ago(1), DAY]
     lines = [line for day in days for line in views(PAGES, networks(10), at=day)]
@@ -142,13 +123,31 @@ def test_without_user_agents_the_networks_must_come_in_one_day(site):
     assert (title(site, "/page-0"), title(site, "/spread")) == ("/page-0", "Redacted")
 
 
+def test_wikimedia_lists_its_articles_and_has_hourly_pages(site):
+    request = '"GET /wiki/{} HTTP/1.1" 200 512 "-" "{}" "text/html"'
+    titles = [f"Article_{n}" for n in range(5)] + ["Special:Search/Ada_Lovelace"]
+    site.write(
+        f"en.wikipedia.org {ip} [{DAY:%d/%b/%Y}:07:30:00 +0000] {request.format(name, KINDS[0])}\n"
+        for ip in networks(3)
+        for name in titles
+    )
+    site.settings = {}
+    site.run(site="wikimedia", webrequest_format=FORMAT + ' "$sent_http_content_type"')
+    hourly = counts(site, "(hour, project, page_title)", "pageviews_by_page_hourly")
+    assert hourly == {
+        (DAY.replace(hour=7), "en.wikipedia", name.partition("/")[0]): 3 for name in titles
+    }
+    assert site.gate() == set()
+
+
 def test_a_real_log_is_mostly_named(site, outside):
     site.settings = {}
     site.run(webrequest_path=outside / "access.log")
     titles = counts(site, "page_title", "pageviews_by_page_daily")
-    [(total,)] = site.query(
-        "select sum(view_count) from information_loss where agent_type = 'user' and field = 'page_title'"
-    )
+    [(total,)] = site.query("""
+        select sum(view_count) from information_loss
+        where agent_type = 'user' and field = 'page_title'
+    """)
     named = sum(n for name, n in titles.items() if name != "Redacted" and not name.endswith("/*"))
     assert named >= 0.55 * total
     assert titles.get("Redacted", 0) <= 0.05 * total

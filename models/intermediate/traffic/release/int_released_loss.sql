@@ -18,8 +18,8 @@ totals as (
     select
         places.period_start,
         places.agent_type,
-        {%- for field, (hierarchy, depth) in fields.items() if field != 'country_code' %}
-            {%- set lost_views = 'if(' ~ hierarchy ~ '_depth >= ' ~ depth ~ ', 0, views)' %}
+        {%- for field in fields if field != 'country_code' %}
+            {%- set lost_views = 'if(' ~ shown(field) ~ " = 'Redacted', views, 0)" %}
             sum({{ lost_views }}) as {{ field }}_hidden,
             sum(views * cast(round({{ field }}_bits * 1e6) as bigint)) as {{ field }}_had,
             sum({{ lost_views }} * cast(round({{ field }}_bits * 1e6) as bigint))
