@@ -62,7 +62,7 @@ def measure(work: Path) -> Iterator[Result]:
     files = {"source": hour(work, SMALL), "countries": PROJECT / "seeds/countries.csv"}
     duckdb.execute(WITH_REAL_COUNTRIES, {k: str(v) for k, v in (files | {"target": source}).items()})
     settings = REFINED | {"webrequest_path": str(source), "protected_countries": []}
-    without = timed_run("dbt", settings, fresh(home))
-    cost = timed_run("dbt", settings | {"dp_rho": RHO}, fresh(home))
+    without = timed_run("datadiet", settings, fresh(home))
+    cost = timed_run("datadiet", settings | {"dp_rho": RHO}, fresh(home))
     [(accuracy,)] = duckdb.execute(ACCURACY, {"source": str(source), "home": str(home)}).fetchall()
     yield Result(f"Hour of 2M views, `dp_rho: {RHO}`", cost, note=f"{without} without; {accuracy}")
