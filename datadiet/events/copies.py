@@ -41,7 +41,7 @@ with possible as (
     )
 ),
 retained as (
-    select position, mark, known
+    select position, source_id, mark, known
     from possible inner join kept using (kept_values)
     where known != 1
     qualify row_number() over (
@@ -56,9 +56,10 @@ counted as (
     qualify known = 1 or room - coalesce(taken, 0)
         >= row_number() over (partition by mark order by known desc, age, position)
 )
-select position, true as is_retained from retained where known = 0
+select position, source_id, true as is_retained from retained where known = 0
 union all
-select position, false from (from counted order by known desc, age, position limit $unretained)
+select position, source_id, false
+from (from counted order by known desc, age, position limit $unretained)
 where known = 0
 """
 
@@ -118,10 +119,13 @@ class Trace:
         """Format 1 kept no tallies, and a run can stop before it has made them."""
         return None not in self.tallies and self.tallies.total() == self.counted
 
-    def describe(self, events: pa.RecordBatch) -> dict[str, pa.Array]:
+    def describe(self, events: pa.RecordBatch) -> pa.RecordBatch:
         values = payloads.first_of(events, *([key] for key in self.keys)) if self.keys else []
         marks = events["mark"] if self.has_marks else pa.repeat(pa.scalar(0, "int32"), len(events))
-        return {"mark": marks, "kept_values": digest(values, len(events))}
+        known = pc.add(events["is_counted"].cast("int8"), events["is_retained"].cast("int8"))
+        place = {name: events[name] for name in ("position", "source_id", "age")}
+        kept_values = digest(values, len(events))
+        return pa.record_batch(place | {"known": known, "mark": marks, "kept_values": kept_values})
 
     def copies(self, events: pa.Table) -> pa.Table:
         """The `position` of each new copy among `events`, and whether it `is_retained`.
@@ -138,18 +142,19 @@ class Trace:
             return db.sql(COPIES, params=unretained).to_arrow_table()
 
 
+type Traces = dict[tuple[str | None, str], Trace]  # By day and table.
+
+
 def lost_days(home: Home) -> set[str | None]:
     tables = [raw.accounting(home), *(held.table for held in retained_tables(home))]
     return {day_of(part.period) for table in tables for part in lost_parts(home, table)}
 
 
-def traces(home: Home, days: set[str | None]) -> dict[tuple[str | None, str], Trace]:
-    """By day and table."""
-
+def traces(home: Home, days: set[str | None]) -> Traces:
     def lost(table: Table) -> set[Part]:
         return {part for part in lost_parts(home, table) if day_of(part.period) in days}
 
-    found: dict[tuple[str | None, str], Trace] = defaultdict(Trace)
+    found: Traces = defaultdict(Trace)
     for (part, name), count in raw.accounted(home, lost(raw.accounting(home))).items():
         found[day_of(part.period), name].counted += count
     tallies = home.table("retained", "event_tallies")

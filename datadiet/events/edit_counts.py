@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from datadiet.events import allowlist, payloads, raw
+from datadiet.events import allowlist, payloads, raw, reports
 from datadiet.events.actions import readable_counts
 from datadiet.events.rules import IP_FIELDS, AllowList
 from datadiet.store import files
@@ -65,7 +65,7 @@ class EditCounting(Build):
         listed = allowlist.load(settings) if settings["allowlist_path"] else {}
         counted = {n: t for n, t in listed.items() if t.root.keys_with("edit_count_bucket")}
         done = {(part.period, part.version) for part in run.planner.table(model.name).parts}
-        wanted = defaultdict(list)
+        self.wanted = wanted = defaultdict[Part, list[str]](list)
         for part, tables in raw.tables_by_part(home).items() if counted else []:
             for table in sorted(tables & counted.keys()):
                 if (part.period, f"{part.number}_{table}") not in done:
@@ -89,10 +89,12 @@ class EditCounting(Build):
             for table in sorted(without_editors(files.parquet_files(self.stage)))
         ]
         [release] = self.model.children
-        if closed := sorted(self.job.periods & self.planner.lost(release)):
+        lost = self.planner.lost(release)
+        new = raw.accounted(self.home, {part for part in self.wanted if part.period in lost})
+        if count := sum(n for (part, table), n in new.items() if table in self.wanted[part]):
             self.run.notes.append(
-                f"edit_count_buckets_daily takes no more events of {len(closed):,} days from "
-                f"{closed[0][:10]} on: they were published, and their editors are no longer known."
+                f"edit_count_buckets_daily leaves out {reports.counted(count, 'late event')}, of "
+                "days that it has published and whose editors are no longer known."
             )
         super().add_to(commit)
         commit.add(self.table, self.parts, [])

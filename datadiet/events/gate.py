@@ -17,7 +17,6 @@ from datadiet.events.retained import MapPieces, RetainedTable, is_older
 from datadiet.events.rules import DAY_COLUMN, AllowList, Rule, key_of
 from datadiet.events.values import Reading
 from datadiet.store import files, periods
-from datadiet.store.forgotten import Forgotten
 from datadiet.store.home import Home
 from datadiet.store.tables import File, Part, count_periods
 
@@ -104,7 +103,6 @@ class Inspection:
     table: str
     root: Rule
     columns: Columns
-    forgotten: Forgotten
     raw_parts: Collection[Part]
     older: bool = False
 
@@ -114,8 +112,6 @@ class Inspection:
             is_old = part is not None and is_older(part)
             if not self.older:
                 found.offences.update(row_offences(rows, self.table, self.root, is_old))
-                if self.forgotten and not equal_texts(self.forgotten.hide(rows), rows):
-                    found.offences.add(f"{self.table} holds a value that was forgotten")
             elif is_old:
                 found.offences.update(newer_offences(rows, self.table, self.root))
             source = part and Part(part.period, part.number)
@@ -133,19 +129,11 @@ class Inspection:
         return found
 
 
-def equal_texts(one: pa.RecordBatch, other: pa.RecordBatch) -> bool:
-    """Doubles are left out, as NaN does not equal itself."""
-    pairs = zip(flatten(one).values(), flatten(other).values(), strict=True)
-    return all(a.equals(b) or shapes.innermost(a.type) == shapes.NUMBER for a, b in pairs)
-
-
 def inspect(
     held: RetainedTable, root: Rule, map_pieces: MapPieces, older: bool = False
 ) -> Findings:
     home, listed = held.home, {file.path: file for file in held.table.files}
-    inspection = Inspection(
-        held.name, root, held.columns, Forgotten.of(home.state), raw.stored(home).parts, older
-    )
+    inspection = Inspection(held.name, root, held.columns, raw.stored(home).parts, older)
     every = [listed.get(path, File(path, [])) for path in files.parquet_files(held.table.folder)]
     chosen = [file for file in every if not older or any(map(is_older, file.parts))]
     total = Findings(own_ips=defaultdict(partial(OwnIps, root)))

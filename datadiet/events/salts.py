@@ -28,7 +28,10 @@ class Salts:
         return quarter in self.home.state.get("salted", []) and not (self.folder / quarter).exists()
 
     def file_for(self, period: str) -> Path:
-        """The salt of a period's quarter: a new one on first use, and when the last is gone."""
+        """The salt of a period's quarter: a new one on first use, and when the last is gone.
+
+        The caller saves the state before it commits a hash.
+        """
         file, salted = self.folder / quarter_of(period), self.home.state.setdefault("salted", [])
         if not file.exists():
             self.folder.mkdir(0o700, exist_ok=True)
@@ -36,7 +39,6 @@ class Salts:
             files.flush(self.folder)
         if file.name not in salted:
             salted.append(file.name)
-            self.home.save()
         return file
 
     def destroy_old(self, retention_days: int, now: datetime, grace: timedelta) -> list[str]:

@@ -55,7 +55,6 @@ class Sanitization(Build):
             self.save_allowlist(Path(settings["allowlist_path"]).expanduser().read_bytes())
             self.name_older_data()
             self.find_work()
-            self.salt_files()  # Here, as no other model changes the state while one starts.
             if not self.pending and self.unrecorded_days():
                 (commit := Commit(self.home)).add(self.table, self.unrecorded_days(), [])
                 commit.apply()
@@ -130,10 +129,12 @@ class Sanitization(Build):
             self.pending[part].add(table)
         self.job.writes = sorted(self.pending)
 
-    def salt_files(self) -> dict[str, Path]:
-        hashed = (p for p, some in self.pending.items() if any(self.uses(t, "hash") for t in some))
+    def salt_files(self, censuses: Censuses) -> dict[str, Path]:
+        """A day that has only copies of retained events needs none."""
+        days = {(table, part.period) for part, tables in self.pending.items() for table in tables}
+        only_copies = {day for day, census in censuses.items() if not census}
         found = {}
-        for period in sorted({part.period for part in hashed}):
+        for period in sorted({p for table, p in days - only_copies if self.uses(table, "hash")}):
             if self.salts.is_destroyed(period):
                 self.run.notes.append(
                     f"Made a new salt for {quarter_of(period)}, as the earlier one is gone. "
@@ -156,9 +157,9 @@ class Sanitization(Build):
                 censuses[day].update(census)
         return censuses
 
-    def grow_columns(self) -> dict[str, Columns]:
+    def grow_columns(self, censuses: Censuses) -> dict[str, Columns]:
         growths: dict[str, drift.Growth] = {}
-        for (table, _), census in self.survey().items():
+        for (table, _), census in censuses.items():
             held, root = self.tables[table], self.allowlist[table].root
             if table not in growths:
                 growths[table] = drift.Growth(root, held.columns, held.is_large)
@@ -176,7 +177,8 @@ class Sanitization(Build):
 
     def stage_tables(self, buckets: pa.Table) -> pa.Table:
         """Survey the shapes, then write. Returns how many events each day and table has staged."""
-        self.columns, salts = self.grow_columns(), self.salt_files()
+        censuses = self.survey()
+        self.columns, salts = self.grow_columns(censuses), self.salt_files(censuses)
         bounds = sorted((row["lowest"], row["bucket"]) for row in buckets.to_pylist())
         actions = {p: Actions(salts.get(p), self.database, bounds) for p in self.job.periods}
         forgotten = Forgotten.of(self.home.state)
@@ -208,6 +210,7 @@ class Sanitization(Build):
             self.run.notes += reports.redactions(table, receipt.redacted)
 
     def commit(self) -> None:
+        self.home.save()
         for table, columns in self.columns.items():
             self.tables[table].declare(columns, **self.record(table))
             self.tables[table].finish(self.engine.map_pieces)

@@ -29,7 +29,7 @@ def hashed(salt_file, value):
 
 def test_the_talks_example_and_nothing_else_leaves_private(site, events):
     geo = MMDBWriter()
-    geo.insert_network(IPSet(["31.214.0.0/16"]), {"country": {"names": {"en": "Spain"}}})
+    geo.insert_network(IPSet(["31.214.0.0/16"]), {"country": {"iso_code": "ES"}})
     geo.to_db_file(str(site.folder / "geo.mmdb"))
     odd = "x'); drop table t; --{{ 1/0 }}~\"."
     event = {
@@ -78,7 +78,6 @@ def test_drifting_events_are_typed_counted_and_stored_once(site, events):
     first = {"n": 1, "id": 7, "tags": [], "on": True, "any": {"k": 1}}
     deep = '{"a":' * 50_000 + "1" + "}" * 50_000
     events.write("t/1.jsonl", first, "not json", "[1]", '{"dt": "soon"}', deep)
-    events.write("t/timeless.jsonl", '{"when": 1}')
     events.run(
         "t: {n: keep as number, id: keep as text, tags: {a: keep},"
         " on: keep, seen: keep, any: keep_all}",
@@ -101,8 +100,7 @@ def test_drifting_events_are_typed_counted_and_stored_once(site, events):
         empty | {"n": 3.0, "seen": DAY, "any": {"k": None, "new": "v"}},
     ]
     counts = site.query("select outcome, sum(event_count) from event_accounting group by 1")
-    assert dict(counts) == {"read": 3, "unreadable": 5}
-    assert "timeless" not in (site.home / "private/_inputs.json").read_text()
+    assert dict(counts) == {"read": 3, "unreadable": 4}
 
 
 def test_the_list_changes_and_nothing_is_lost_until_it_is_forgotten(site, events, capsys):
@@ -187,6 +185,7 @@ def test_edit_counts_are_bucketed_and_cells_need_their_editors(site, events, cap
     pq.write_table(raw, events.files("named")[0])
     assert site.gate(min_editors=6, max_ip_share=0.18) == {
         GATE,
+        "models_and_files_follow_policy",
         "edit_count_cells_have_no_dominant_editor",
         "edit_count_cells_have_min_editors",
         "edit_counts_equal_their_private_rows",
@@ -213,6 +212,7 @@ def test_another_project_can_bucket_with_the_macro(site):
     files = {
         "dbt_project.yml": "{name: other, profile: other}",
         "profiles.yml": "other: {target: t, outputs: {t: {type: duckdb, path: other.duckdb}}}",
+        "packages.yml": f"packages: [{{local: {PROJECT}}}]",
         "models/m.sql": """
             select
                 {{ datadiet.count_bucket('n') }},

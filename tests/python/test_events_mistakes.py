@@ -10,7 +10,8 @@ def test_stray_events_and_files_harm_only_themselves(events, capsys):
     events.write("t/2.jsonl", '{"dt": "2020-01-01", "big":\t9300000000000000000}')
     events.write("t/long.jsonl", {"n": 2, "long": "x" * 18_000_000}, {"n": 3}, {"n": "oops"})
     events.write("README.md", "# Events")
-    with pytest.raises(DietError, match=r"README\.md is in no table's folder"):
+    events.write("t/README.md", "# Clicks")
+    with pytest.raises(DietError, match=r"(?s)README\.md is in no table's folder.*t/README\.md"):
         events.run("t: {ref: keep, id: keep, n: keep, big: keep}")
     said = capsys.readouterr().out
     assert "t.ref is listed as keep, but holds an object in 1 event" in said
@@ -18,7 +19,8 @@ def test_stray_events_and_files_harm_only_themselves(events, capsys):
     assert [events.values("t", name) for name in ("big", "n")] == [["9300000000000000000"], [1, 3]]
     assert events.accounting() == {"read": 5, "unreadable": 1}
 
-    events.path("README.md").unlink()
+    for name in ("README.md", "t/README.md"):
+        events.path(name).unlink()
     many = ({"ref": {"a": n}, "id": n + 0.5, "n": f"n{n}"} for n in range(100))
     events.write("t/3.jsonl", *many)
     with pytest.raises(DietError, match=r"t\.ref is listed as keep, which does not fit most"):

@@ -40,7 +40,7 @@ def test_a_restore_doubles_nothing_and_takes_new_events(site, events, capsys):
         events.write(f"{table}/2.jsonl", *numbered(30, 33, **later))
     events.run()
     said = capsys.readouterr().out
-    assert "Hashes do not join" in said and "33 events are not counted again" in said
+    assert "Hashes do not join" in said and "left out 33 events as counted" in said
 
     # These look just like the first ones, whose copies have already taken their room.
     for table in ("kept", "hashed", "unlisted"):
@@ -121,12 +121,12 @@ def test_whatever_is_read_again_no_event_counts_twice(seed):
         known += [0] * (end - len(known))
         rows = [
             {"position": n, "age": 0, "known": known[n], "mark": mark, "kept_values": value}
+            | {"source_id": 0}
             for n, (mark, value) in enumerate(waiting[:end])
             if known[n] >= 0
         ]
-        found = dict(
-            zip(*trace.copies(pa.Table.from_pylist(rows)).to_pydict().values(), strict=True)
-        )
+        flagged = trace.copies(pa.Table.from_pylist(rows)).to_pylist()
+        found = {row["position"]: row["is_retained"] for row in flagged}
         known = [1 + found[n] if n in found else was or -1 for n, was in enumerate(known)]
     taken = Counter(value for (_, value), was in zip(waiting, known, strict=True) if was != 2)
     assert taken <= Counter(value for _, value in new + only_counted)

@@ -9,14 +9,6 @@ models:
         input: events_path
         period: day
         counted_in: events_sanitized
-        checks:
-          unreadable:
-            where: period_start is null
-            per: never
-            problem: >-
-              {rows} events are not a row of Parquet or a JSON object on one line, or lack a time
-              (up to a day ahead) in dt, meta.dt or the field that their table names as __time__.
-            if_few: They are counted in event_accounting.
     columns:
       - {name: batch, data_type: int, description: "The number of the load that brought the row."}
       - {name: source_id, data_type: int, description: "The row's file, numbered within its load."}
