@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from datadiet.publish import datasets, dumps, package
 from datadiet.publish.edition import Edition
 from datadiet.report import audience, markup
+from datadiet.report.audience import BROWSERS
 from datadiet.report.catalog import Marts
-from datadiet.report.days import Days
+from datadiet.report.days import Days, between
 
 
 class Month(NamedTuple):
@@ -44,12 +45,20 @@ def publish(
     edition.add_text(package.PATH, package.describe(title, tables))
 
     published = audience.published_days(marts)
+    # Whether such a day had no logs or only a lone reader is not for the public to know.
+    gaps = between({row["day"] for row in marts.rows(f"select distinct day from {BROWSERS}")})
     names = {file.month for table in tables for file in table.files} - {datasets.UNDATED}
     months = [month_of(name) for name in sorted(names)]
 
     def figures(days: Days | None) -> dict[str, Any] | None:
         shown = published and days and published.overlap(days)
-        return audience.read(marts, shown, period == "day") if shown else None
+        if not shown:
+            return None
+        empty = list(filter(None, map(shown.overlap, gaps)))
+        return audience.read(marts, shown, period == "day") | {
+            "gaps": empty,
+            "day_count": len(shown) - sum(map(len, empty)),
+        }
 
     render = partial(markup.render, site_title=title, tables=tables, months=months)
     views = {}

@@ -50,6 +50,12 @@ def days_of(marts: Marts, rows: str, column: str = "day") -> Days | None:
     return Days(**found) if found["first"] else None
 
 
+def between(days: set[date]) -> list[Days]:
+    """The spans that these days leave out."""
+    pairs = pairwise(sorted(days))
+    return [Days(day + DAY, later - DAY) for day, later in pairs if later - day > DAY]
+
+
 def gaps(marts: Marts, touching: Days = ALWAYS, forgotten_too: bool = False) -> list[Days]:
     """The spans without a single request, between the first request and the last. Days that
     `datadiet forget` removed are no sign of missing logs."""
@@ -58,9 +64,7 @@ def gaps(marts: Marts, touching: Days = ALWAYS, forgotten_too: bool = False) -> 
         where period_start is not null""")
     state = {} if forgotten_too else files.read_json(home_path() / "state.json")
     forgotten = map(date.fromisoformat, state.get("forgotten_days", []))
-    days = sorted({*(row["day"] for row in logged), *forgotten})
-    found = (Days(day + DAY, later - DAY) for day, later in pairwise(days) if later - day > DAY)
-    return list(filter(touching.overlap, found))
+    return list(filter(touching.overlap, between({*(row["day"] for row in logged), *forgotten})))
 
 
 def name_gaps(found: list[Days], most: int = 3) -> str:

@@ -255,6 +255,19 @@ def test_the_privacy_page_gives_the_thresholds_and_the_noise(tmp_path):
         assert told in text
 
 
+def test_days_without_views_are_named_and_left_out_of_the_average(tmp_path):
+    publish(tmp_path, marts_of(view("2026-04-28", "/", 10), view("2026-05-03", "/", 30)))
+    told = {
+        "index": ("29 April to 2 May 2026", 20),
+        "2026-04": ("29 to 30 April 2026", 10),
+        "2026-05": ("1 to 2 May 2026", 30),
+    }
+    for name, (gap, average) in told.items():
+        html = (tmp_path / f"{name}.html").read_text()
+        assert f"No views are published for {gap}." in html
+        assert f"average day</dt><dd>{average}</dd>" in html
+
+
 def test_a_home_without_rows_gives_an_empty_site(tmp_path):
     publish(tmp_path, marts_of())
     assert "No pageviews" in (tmp_path / "index.html").read_text()
