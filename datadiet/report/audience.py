@@ -6,7 +6,7 @@ from typing import Any
 
 from datadiet.report.catalog import Marts
 from datadiet.report.days import Days, days_of
-from datadiet.report.figures import REDACTED, Ranking, ranking, series
+from datadiet.report.figures import REDACTED, TOP, Ranking, ranking, series
 from datadiet.store.sql import literal
 
 PAGES, REFERERS = "pageviews_by_page_daily", "pageviews_by_referer_daily"
@@ -43,29 +43,49 @@ def full_name(marts: Marts, days: Days, path: str) -> str:
         else project || ' · ' || {path} end"""
 
 
-def top_pages(marts: Marts, days: Days, is_daily: bool) -> Ranking:
-    """A page's row is `exact` unless its folder or `Redacted` has views on a day on which it has
-    none of its own. Under hourly releases a page can be both named and redacted within one day."""
-    rows = people(PAGES, days)
-    pages = ranking(
-        marts,
-        rows,
-        full_name(marts, days, "page_title"),
-        "view_count",
-        TOP_PAGES,
-        project="min(project)",
-        title="min(page_title)",
-    )
-    titles = ", ".join(literal(name) for name in [REDACTED, *(row["title"] for row in pages.rows)])
+def known_ranking(
+    marts: Marts,
+    rows: str,
+    text: str,
+    count: str,
+    is_daily: bool,
+    name: str | None = None,
+    top: int = TOP,
+    **more: str,
+) -> Ranking:
+    """Rank a column that shows only known text. With a `name`, each project has its own rows.
+
+    A row is `exact` unless its folder or `Redacted` has counts on a day on which it has none of its
+    own. Under hourly releases a text can be both named and redacted within one day. A folder's row
+    is only what was counted under it, and so is exact.
+    """
+    project = "project" if name else "''"
+    keys = {"project": f"min({project})", "title": f"min({text})"}
+    ranked = ranking(marts, rows, name or text, count, top, **keys, **more)
+    titles = ", ".join(map(literal, [REDACTED, *(row["title"] for row in ranked.rows)]))
     found = marts.rows(f"""
-        select project, page_title as title, list(day) as days
-        from {rows} where page_title in ({titles}) or page_title like '%/*' group by 1, 2""")
+        select {project} as project, {text} as title, list(distinct day) as days
+        from (from {rows}) where {text} in ({titles}) or {text} like '%/*' group by 1, 2""")
     named_on = {(row["project"], row["title"]): set(row["days"]) for row in found}
-    for page in pages.rows:
-        hidden_on = {day for row in found if may_hide(row, page) for day in row["days"]}
-        own_days = named_on[page["project"], page["title"]] if is_daily else set()
-        page["exact"] = hidden_on <= own_days
-    return pages
+    for shown in ranked.rows:
+        hidden_on = {day for row in found if may_hide(row, shown) for day in row["days"]}
+        own_days = named_on[shown["project"], shown["title"]] if is_daily else set()
+        shown["exact"] = hidden_on <= own_days or shown["title"].endswith("/*")
+    return ranked
+
+
+def top_pages(marts: Marts, days: Days, is_daily: bool) -> Ranking:
+    rows, name = people(PAGES, days), full_name(marts, days, "page_title")
+    return known_ranking(marts, rows, "page_title", "view_count", is_daily, name, TOP_PAGES)
+
+
+def sources(marts: Marts, days: Days, is_daily: bool) -> Ranking:
+    """A listed name, such as Google, is never redacted. Any other is a host."""
+    rows = f"{people(REFERERS, days)} where referer_class like 'external%'"
+    found = known_ranking(marts, rows, "referer_name", "view_count", is_daily)
+    for row in found.rows:
+        row["exact"] |= "." not in row["name"]
+    return found
 
 
 def may_hide(row: Mapping[str, Any], page: Mapping[str, Any]) -> bool:
@@ -82,12 +102,13 @@ def may_hide(row: Mapping[str, Any], page: Mapping[str, Any]) -> bool:
 def informative(found: Ranking) -> Ranking | None:
     """None where the logs do not tell, so that no chart shows only `Unknown`."""
     blank = ("Unknown", "unknown", "-")
-    return found if any(row["name"] not in blank for row in found.rows) else None
+    tells = any(row["name"] not in blank for row in found.rows) if found.rows else found.redacted
+    return found if tells else None
 
 
 def read(marts: Marts, days: Days, is_daily: bool) -> dict[str, Any]:
-    def top(mart: str, name: str, among: str = "true") -> Ranking:
-        return ranking(marts, f"{people(mart, days)} where {among}", name, "view_count")
+    def top(mart: str, name: str) -> Ranking:
+        return ranking(marts, people(mart, days), name, "view_count")
 
     pages = top_pages(marts, days, is_daily)
     return {
@@ -96,7 +117,7 @@ def read(marts: Marts, days: Days, is_daily: bool) -> dict[str, Any]:
         "trend": series(marts, days, people(BROWSERS, days), "'views'", "sum(view_count)"),
         "pages": pages,
         "channels": informative(top(REFERERS, "referer_class")),
-        "sources": top(REFERERS, "referer_name", "referer_class like 'external%'"),
+        "sources": sources(marts, days, is_daily),
         "countries": informative(top(COUNTRIES, "country")),
         "browsers": informative(top(BROWSERS, "browser_family")),
         "systems": informative(top(BROWSERS, "os_family")),

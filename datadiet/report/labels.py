@@ -80,7 +80,7 @@ KINDS = {
     "page": "Pages",
     "asset": "Images, styles and scripts",
     "feed": "Feed polls",
-    "download": "Downloads",
+    "download": "Files to download",
     "other": "Other",
 }
 STATUSES = {

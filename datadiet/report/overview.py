@@ -7,7 +7,7 @@ from typing import Any
 from datadiet.report import audience, privacy
 from datadiet.report.catalog import Marts, Row
 from datadiet.report.days import ALWAYS, DAY, Days, days_of, gaps
-from datadiet.report.figures import ranking, series
+from datadiet.report.figures import TOP, Ranking, ranking, series
 from datadiet.store.sql import literal
 
 # Whole weeks, so that a span and the one before it have the same weekdays.
@@ -69,7 +69,7 @@ def hours(marts: Marts, days: Days, time_zone: str) -> list[Row]:
         ) group by 1 order by 1""")
 
 
-def server(marts: Marts, days: Days) -> dict[str, Any]:
+def server(marts: Marts, days: Days, is_daily: bool) -> dict[str, Any]:
     """The figures of all requests, whoever made them."""
     requests = f"""requests_hourly where {days.hold('"hour"')}"""
     crawlers = f"crawler_requests_daily where {days.hold()}"
@@ -77,13 +77,15 @@ def server(marts: Marts, days: Days) -> dict[str, Any]:
     missing = f"{errors} and status < 500"
     path = audience.full_name(marts, days, "path")
     links = "list(distinct linked_from order by linked_from) filter (linked_from like '/%')"
+
+    def paths(rows: str, count: str = "request_count", **more: str) -> Ranking:
+        return audience.known_ranking(marts, rows, "path", count, is_daily, path, TOP, **more)
+
     return {
-        "downloads": ranking(marts, f"downloads_daily where {days.hold()}", path, "download_count"),
-        "broken": ranking(
-            marts, f"{missing} and linked_from != '-'", path, "request_count", links=links
-        ),
-        "missing": ranking(marts, f"{missing} and linked_from = '-'", path, "request_count"),
-        "failing": ranking(marts, f"{errors} and status >= 500", path, "request_count"),
+        "downloads": paths(f"downloads_daily where {days.hold()}", "download_count"),
+        "broken": paths(f"{missing} and linked_from != '-'", links=links),
+        "missing": paths(f"{missing} and linked_from = '-'"),
+        "failing": paths(f"{errors} and status >= 500"),
         "crawlers": ranking(marts, crawlers, "crawler", "request_count", category="min(category)"),
         "ai_crawlers": ranking(
             marts, f"{crawlers} and category = '{AI_CRAWLERS}'", "crawler", "request_count"
@@ -115,9 +117,11 @@ def read(marts: Marts, spans: list[Days], is_daily: bool, time_zone: str) -> lis
             "gaps": gaps(marts, days),
             "withheld": privacy.withheld_views(marts, days),
             "countries": audience.informative(ranking(marts, rows, "country", "view_count")),
-            "campaigns": ranking(marts, campaigns, "campaign", "view_count"),
+            "campaigns": audience.known_ranking(
+                marts, campaigns, "campaign", "view_count", is_daily
+            ),
             "hours": hours(marts, days, time_zone),
-            **server(marts, days),
+            **server(marts, days, is_daily),
         }
 
     return [figures(days) for days in spans]

@@ -1,11 +1,13 @@
+import io
 import re
 import shutil
+from contextlib import redirect_stdout
 from datetime import timedelta
 from urllib.parse import quote
 
 import pytest
 from report_support import HOSTILE, assert_fits_phone_and_desktop, browser
-from support import DAY, crowd, line
+from support import DAY, Site, crowd, line
 
 from datadiet import cli
 
@@ -24,8 +26,10 @@ def sections(html):
     return re.findall(r'<section (?:id|class)="([\w-]+)"', html)
 
 
-def load(site):
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
     """A fortnight with 72 views a day and 13 more on its last, after a day and a gap."""
+    site = Site(tmp_path_factory.mktemp("report"))
     site.settings["public_pages"] = "/page-[0-9]+|/<script.*|/guide.pdf|/gone"
     days = [crowd(at=NOON - timedelta(days=n)) for n in (*range(14), 17)]
     site.write(
@@ -38,11 +42,21 @@ def load(site):
             line("198.51.1.100", "/ada-diagnosis", NOON),
         ]
     )
-    site.run()
+    with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as said:
+        patch.setenv("DATADIET_HOME", str(site.home))
+        site.run()
+    return site, " ".join(said.getvalue().split())
 
 
-def test_an_owner_reads_the_report_in_a_browser(site):
-    load(site)
+@pytest.fixture
+def loaded(first_run, monkeypatch):
+    """One home for the module. Only the last test that takes it may change it."""
+    monkeypatch.setenv("DATADIET_HOME", str(first_run[0].home))
+    return first_run
+
+
+def test_an_owner_reads_the_report_in_a_browser(loaded):
+    site, _ = loaded
     report(site, "--time-zone", "Asia/Tokyo")
     address = (site.folder / "report.html").as_uri()
     with browser() as (page, messages, requests):
@@ -62,7 +76,7 @@ def test_an_owner_reads_the_report_in_a_browser(site):
         assert shown("[data-figure=visitors]") == "Visitors 84 was 84"
         assert HOSTILE in figure("Top pages") and "0.2% redacted" in figure("Top pages")
         assert "geoip_database" in figure("Countries") and "Unknown" not in shown("main")
-        assert "busiest from 21:00" in figure("Hours of the day")
+        assert "busiest hour: 21:00" in figure("Hours of the day")
         assert "/guide.pdf 4" in figure("Downloads") and "/gone 3" in figure("Also not found")
         assert "GPTBot 5" in figure("AI crawlers")
         assert "Hidden" not in shown("main")
@@ -87,9 +101,8 @@ def test_an_owner_reads_the_report_in_a_browser(site):
         assert messages and len(requests) == 2
 
 
-def test_the_report_tells_the_truth_and_outlives_the_private_rows(site, capsys):
-    load(site)
-    said = " ".join(capsys.readouterr().out.split())
+def test_the_report_tells_the_truth_and_outlives_the_private_rows(loaded, capsys):
+    site, said = loaded
     assert "There are no requests for" in said and "Geography is off" in said
     html = report(site, "--from", str(DAY.date()))
     assert sections(html) == [

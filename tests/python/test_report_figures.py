@@ -79,6 +79,30 @@ def test_the_page_says_at_least_and_how_much_is_redacted():
     assert "25.0% under a folder" in html(view(may(1), "/b/*"))
 
 
+def test_sources_and_files_say_at_least_too():
+    def source(day, name):
+        return view(may(day), referer_class="external", referer_name=name)
+
+    marts = marts_of(
+        *(source(1, name) for name in ("Redacted", "always.org")),
+        *(source(2, name) for name in ("Google", "always.org", "late.org")),
+    )
+    found = audience.sources(marts, MAY, is_daily=True)
+    assert {row["name"] for row in found.rows if not row["exact"]} == {"late.org"}
+    marts.db.execute("""
+        create table downloads as from (values
+            (1, 'site', '/files/*', 4), (2, 'site', '/files/a.pdf', 3), (2, 'site', '/b.pdf', 1)
+        ) as _(day, project, path, n)""")
+    found = audience.known_ranking(marts, "downloads", "path", "n", is_daily=True, name="path")
+    assert {row["name"] for row in found.rows if not row["exact"]} == {"/files/a.pdf"}
+
+
+def test_a_list_that_is_all_redacted_says_so():
+    found = audience.read(marts_of(view(may(1), "/", 7, country="Redacted")), MAY, is_daily=True)
+    html = markup.TEMPLATES.get_template("parts.html").module.audience(found, True)
+    assert "None can be named, out of 7." in html
+
+
 def test_the_spans_end_with_the_last_whole_day():
     marts = daily(*range(1, 32))
     week, weeks = Days(may(24), may(30)), Days(may(3), may(30))
