@@ -1,5 +1,5 @@
 name: datadiet
-version: "0.1.0"
+version: "0.2.0"
 profile: datadiet
 require-dbt-version: [">=1.12.0", "<2.0.0"]
 

@@ -12,7 +12,7 @@ RHO = 0.015
 # The yardstick makes up its country codes, and only listed ones get cells.
 WITH_REAL_COUNTRIES = """
 copy (
-    with codes as (select list(country_code order by country_code) as codes from read_csv($countries))
+    with codes as (select list_sort(list(country_code)) as codes from read_csv($countries))
     select views.* replace (map_concat(geocoded_data, map {
         'country_code': codes[geocoded_data['country'][9:]::int + 1]
     }) as geocoded_data)
@@ -60,7 +60,9 @@ from cells
 def measure(work: Path) -> Iterator[Result]:
     source, home = work / "hour-with-real-countries.parquet", work / "home"
     files = {"source": hour(work, SMALL), "countries": PROJECT / "seeds/countries.csv"}
-    duckdb.execute(WITH_REAL_COUNTRIES, {k: str(v) for k, v in (files | {"target": source}).items()})
+    duckdb.execute(
+        WITH_REAL_COUNTRIES, {k: str(v) for k, v in (files | {"target": source}).items()}
+    )
     settings = REFINED | {"webrequest_path": str(source), "protected_countries": []}
     without = timed_run("datadiet", settings, fresh(home))
     cost = timed_run("datadiet", settings | {"dp_rho": RHO}, fresh(home))

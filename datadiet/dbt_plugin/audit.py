@@ -38,7 +38,8 @@ def tests(build: Build, ref: Any) -> Iterator[dict[str, Any]]:
             node = copy.deepcopy(ref.manifest.nodes[test["unique_id"]])
             node.extra_ctes, node.extra_ctes_injected = [], False
             node = Compiler(ref.config).compile_node(node, ref.manifest, {}, write=False)
-            yield {"name": node.name, "config": node.config, "query": narrow(node.compiled_code)}
+            query = narrow(str(node.compiled_code))
+            yield {"name": node.name, "config": node.config, "query": query}
 
 
 def sum_check(model: Model) -> dict[str, Any] | None:

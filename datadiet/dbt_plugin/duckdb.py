@@ -18,6 +18,7 @@ from dbt.adapters.duckdb.plugins import BasePlugin
 from dbt.flags import get_flags
 
 from datadiet.dbt_plugin import bridge, duckdb_errors, parquet_inputs, shortcuts
+from datadiet.dbt_plugin.project import PROJECT
 from datadiet.store.catalog import read_table
 from datadiet.store.engine import SCHEMA, BatchFunction
 from datadiet.store.home import ZONES, Home
@@ -157,6 +158,12 @@ def rechunk(table: pa.Table) -> Iterator[pa.RecordBatch]:
         yield from table.slice(start, BATCH_ROWS).combine_chunks().to_batches()
 
 
+def shows_the_study(flags: Any) -> bool:
+    """Its analyses only count private rows, or else refuse `dbt show` themselves."""
+    ours = {path.stem for path in PROJECT.glob("analyses/*.sql")}
+    return not flags.INLINE and bool(flags.SELECT) and ours.issuperset(flags.SELECT)
+
+
 class Plugin(BasePlugin):
     def update_connection_config(self, creds: object, config: dict[str, Any]) -> None:
         config["temp_directory"] = str(Home().spill)
@@ -176,7 +183,7 @@ class Plugin(BasePlugin):
         for seed in bridge.seed_files(Path(getattr(flags, "PROJECT_DIR", None) or ".")).values():
             conn.execute(f"create table {SCHEMA}.{identifier(seed.stem)} as from {read_seed(seed)}")
         if (command := getattr(flags, "WHICH", None)) not in COMMANDS_WITH_HOOKS:
-            engine.show_home(hides_private_rows=command == "show")
+            engine.show_home(hides_private_rows=command == "show" and not shows_the_study(flags))
         duckdb_errors.install(engine.opened)
         shortcuts.install()
         bridge.install(DuckDBAdapter, engine)

@@ -57,7 +57,7 @@ def has_nothing_to_do(project: Path, given: Mapping[str, Any], say: Callable[[st
             home.lock(create=False)
             try:
                 upkeep.expire(home, given, {}, say)
-                settings, problems, ledger = record["settings"], [], Ledger(home)
+                settings, problems, ledger = record["settings"], list[str](), Ledger(home)
                 return (
                     record["state"] == state_key(home, settings)
                     and all(

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from datadiet.dbt_plugin.bridge import BRIDGE
+from datadiet.events.sanitization import Sanitization
 from datadiet.store.models import Model
 from python_udfs.functions import places, user_agents
 
@@ -40,4 +41,5 @@ def locate_clients(requests: Any) -> Any:
 
 def sanitize_events(buckets: Any) -> Any:
     engine, sanitization = BRIDGE.engine, BRIDGE.current_run().builds["events_sanitized"]
+    assert isinstance(sanitization, Sanitization)
     return engine.from_arrow(sanitization.stage_tables(engine.to_arrow(buckets)))

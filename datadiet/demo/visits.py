@@ -85,12 +85,13 @@ class Simulation:
                 device, app, seconds = getattr(self, kind)(day)
                 maker = kind if kind.endswith(("_id", "_ids")) else "example"
                 opts_out = (device % 50 == 0) & (kind == "ordinary")
+                since_first = day * DAY_SECONDS + np.minimum(seconds, DAY_SECONDS - 1)
                 columns = {
                     "device_id": pc.if_else(
                         opts_out, OPT_OUT, label(f"{number}ead0000-cafe-4000-8000-", device, 12)
                     ),
                     "app_id": label(f"org.{maker}.app", app, 4),
-                    "visited_at": first + day * DAY_SECONDS + np.minimum(seconds, DAY_SECONDS - 1),
+                    "visited_at": first + since_first.astype("timedelta64[s]"),
                 }
                 tables.append(pa.table(columns))
             yield pa.concat_tables(tables).sort_by("visited_at")

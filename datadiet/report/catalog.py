@@ -17,6 +17,8 @@ def open_marts(zone: str = "retained") -> duckdb.DuckDBPyConnection:
     catalog = home_path() / zone / CATALOG
     if not catalog.exists():
         raise DietError(f"The home {home_path()} has never been run. Is DATADIET_HOME right?")
+    if (home_path() / "public/pageviews_sanitized").exists():
+        raise DietError(f"The home {home_path()} has an older format. `datadiet run` first.")
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
     db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
     schemas = db.execute(

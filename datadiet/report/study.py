@@ -43,7 +43,7 @@ def compile_analyses(scope: Scope, samples: int) -> dict[str, str]:
         "study_samples": samples,
     }
     dbt = Dbt({**scope.given, **options}, scope.target)
-    selection = ["--select=path:analyses", "--no-populate-cache"]
+    selection = ["--select=package:datadiet,resource_type:analysis", "--no-populate-cache"]
     return {r.node.name: r.node.compiled_code for r in dbt.invoke("compile", *selection)}
 
 

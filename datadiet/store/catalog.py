@@ -62,7 +62,7 @@ def views(home: Home, models: Mapping[str, Model], zones: list[str]) -> Iterator
 def write_catalogs(home: Home, models: Mapping[str, Model]) -> list[str]:
     """Swap in a new catalog where the views differ, as when a mart is added or the home moved.
     Returns what is wrong with the views that had to be left out."""
-    written, problems = home.state.setdefault("catalogs", {}), []
+    written, problems = home.state.setdefault("catalogs", {}), list[str]()
     for zone, zones in SHOWN_ZONES.items():
         queries, catalog = dict(views(home, models, zones)), home.path / zone / CATALOG
         if written.get(zone) != digest(queries) or not catalog.exists():

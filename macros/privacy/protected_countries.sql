@@ -19,8 +19,14 @@
 {%- endmacro %}
 
 
+{#- A country that was too rare to show may be a protected one, so its continent goes as well. -#}
 {% macro unless_protected(place, country_code='country_code') -%}
-    if({{ datadiet.is_protected(country_code) }}, 'Redacted', {{ place }})
+    {%- set codes = datadiet.protected_country_codes() -%}
+    {%- if codes -%}
+        if({{ country_code }} in ('Redacted', '{{ codes | join("', '") }}'), 'Redacted', {{ place }})
+    {%- else -%}
+        {{ place }}
+    {%- endif -%}
 {%- endmacro %}
 
 

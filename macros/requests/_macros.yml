@@ -135,6 +135,11 @@ macros:
       - {name: kind, description: "Their `resource_kind`."}
       - {name: parts, description: "The values of `matched_on` to try."}
 
+  - name: site_name
+    description: The project that a host names, or NULL for an IP address.
+    arguments:
+      - {name: host, description: "SQL for a host, in lower case and without a port."}
+
   - name: without_www
     description: "A host without its leading `www.`."
     arguments:

@@ -7,7 +7,7 @@
 
     {% do return({
         'is_page': is_page,
-        'project': "coalesce(" ~ without_www('host') ~ ", 'site')",
+        'project': "coalesce(" ~ site_name('host') ~ ", 'site')",
         'language_variant': "'-'",
         'access_method': 'if(' ~ matches('user_agent', 'Mobi|Android|iPhone|iPad|Opera Mini') ~ ", 'mobile web', 'desktop')",
         'encoded_title': 'path',
@@ -16,6 +16,12 @@
         'client': ['ip', 'cast(agent_id as string)'],
     }) %}
 {% endmacro %}
+
+
+{#- An address is no name, and may be that of the owner's home. -#}
+{% macro site_name(host) -%}
+    case when not {{ matches(host, '^[0-9.]+$|^[[]') }} then {{ without_www(host) }} end
+{%- endmacro %}
 
 
 {% macro without_www(host) -%}

@@ -1,6 +1,8 @@
 macros:
   - name: materialization_stored_default
     description: "Stages a model's pending periods, audits them and renames them into place."
+    arguments:
+      - {name: supported_languages, description: "SQL and Python, as dbt asks of a materialization."}
 
   - name: stage_rows
     description: Writes a model's rows to its stage, in as many passes as its `repeat_while` asks for.

@@ -47,7 +47,8 @@ def comparable(cells: Sequence[Cell]) -> list[Cell]:
     values = [None if isinstance(cell, CellError) else cell for cell in cells]
     keys = {text: match_key(text) for text in set(values) if isinstance(text, str)}
     numbers = {text: float(key) for text, key in keys.items() if key.isdecimal() and len(key) < 16}
-    return list(map((keys | numbers).get, values, values))
+    spelled: dict[Cell, Cell] = {**keys, **numbers}
+    return [spelled.get(value, value) for value in values]
 
 
 def column_number(letters: str) -> int:

@@ -1,4 +1,4 @@
-"""Put the gate's own queries to a copy of a home in memory, so that each fault costs no dbt call."""
+"""Put the gate's own queries to a copy of a home in memory, so that a fault needs no dbt call."""
 
 import duckdb
 

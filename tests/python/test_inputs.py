@@ -251,8 +251,9 @@ def test_wikimedias_own_labels(site, outside):
     site.write([wikimedia_json(n, **row) for n, row in enumerate(rows)])
     site.run(webrequest_format="wikimedia_json", site="wikimedia")
     found = site.query("""
-        select split_part(ip, '.', 4)::int, project, language_variant, page_title, is_spider
-        from stg_webrequests join int_user_agents using (user_agent) where request_kind = 'pageview'
+        select split_part(ip, '.', 4)::int, project, language_variant, page_title,
+            agent_type = 'spider'
+        from int_described_requests where request_kind = 'pageview'
     """)
     found = {number: values for number, *values in found}
     for number, row in enumerate(pageviews):

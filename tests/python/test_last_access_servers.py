@@ -160,8 +160,10 @@ def test_nginx_log_gives_the_number_of_browsers(site, port, pages, tmp_path):
     site.write(re.sub(r"=(?!01-Jan-2020)\d\d-\w+-\d{4}", f"={DAY:%d-%b-%Y}", log))
     log_format = re.search(r"webrequest_format: '(.*)'", DOCUMENTED)[1]
     assert f"'{log_format}'" in snippet
-    site.run(webrequest_format=log_format, trusted_proxies=1)
-    assert totals(site, "unique_devices_daily", "project") == dict.fromkeys(HOSTS, DEVICES)
+    (sitemap := tmp_path / "sitemap.txt").write_text("".join(f"https://{h}/\n" for h in HOSTS))
+    site.run(webrequest_format=log_format, trusted_proxies=1, sitemap_path=sitemap)
+    projects = ("example.org", "docs.example.org")
+    assert totals(site, "unique_devices_daily", "project") == dict.fromkeys(projects, DEVICES)
     families = totals(site, "unique_devices_by_family_daily", "project_family")
     assert families == {"example.org": DEVICES}
 
@@ -199,5 +201,5 @@ def test_caddy_log_gives_the_number_of_browsers(site, port, pages, tmp_path):
     log = re.sub(r'"ts":[\d.]+', f'"ts":"{DAY:%FT%TZ}"', (tmp_path / "served.log").read_text())
     site.write(re.sub(r"=(?!01-Jan-2020)\d\d-\w+-\d{4}", f"={DAY:%d-%b-%Y}", log))
     site.run(webrequest_format="caddy", trusted_proxies=1)
-    assert totals(site, "unique_devices_daily", "project") == {HOSTS[0]: DEVICES}
+    assert totals(site, "unique_devices_daily", "project") == {"example.org": DEVICES}
     assert totals(site, "unique_devices_by_family_daily", "project_family") == {}

@@ -66,7 +66,10 @@ SOUND = {
     **counted("filtered", "count(*) as n", "n:measure", few("{where: n < 5}")),
     **counted("grown", "count(*) as n", "n:measure"),
 }
-FLOOR = "[{datadiet.min_networks_per_row: {arguments: {private_rows: \"ref('int_page_requests')\", columns: [page_title], at_least: 13}}}]"
+FLOOR = (
+    "[{datadiet.min_networks_per_row: {arguments: "
+    "{private_rows: \"ref('int_page_requests')\", columns: [page_title], at_least: 13}}}]"
+)
 REFUSED = {
     "twice: rollups_are_sums": rollup("twice", f"2 * {SUM} as view_count", "view_count:measure"),
     "renamed: lasting_tables_hold_no_identifier": counted(
@@ -158,15 +161,8 @@ def test_a_table_gains_a_column_and_a_ratio_is_not_summed(own):
     )
     own.call("dbt", "run")
     assert {row[2:] for row in own.marts()["grown"]} == {("new", 0)}
-    assert (
-        len(
-            {
-                pq.read_schema(f).to_string(show_schema_metadata=False)
-                for f in own.home.glob("retained/grown/*.parquet")
-            }
-        )
-        == 1
-    )
+    first, *others = map(pq.read_schema, own.home.glob("retained/grown/*.parquet"))
+    assert others and all(schema.equals(first) for schema in others)
     assert "leaves releases, sums and public/ as they are" in own.call(
         "dbt", "run", "--full-refresh"
     )
@@ -188,7 +184,8 @@ def test_a_change_that_old_rows_cannot_follow_is_refused(own):
 
 
 def test_the_policy_refuses_before_anything_runs(own):
-    floor = "[{datadiet.equals_private_rows: {arguments: {private_rows: x, columns: [], measures: []}}}]"
+    arguments = "{private_rows: x, columns: [], measures: []}"
+    floor = "[{datadiet.equals_private_rows: {arguments: " + arguments + "}}]"
     write(own, counted("a", "ip", "ip:listed") | counted("b", "page_title as t", "t:page", floor))
     write(own, counted("c", "page_title, project", "page_title:page project:place", zone="public"))
     write(

@@ -112,7 +112,9 @@ def test_crawlers_are_named_by_the_list(home):
 
 
 def test_every_request_but_the_ignored_is_in_an_hour(home):
-    assert home.query("select sum(request_count) from requests_hourly") == [(len(EARLY + LATE) - 3,)]
+    assert home.query("select sum(request_count) from requests_hourly") == [
+        (len(EARLY + LATE) - 3,)
+    ]
 
 
 def test_bytes_do_not_tell_which_page_a_quiet_hour_read(home):
@@ -133,7 +135,9 @@ def test_a_supplement_gives_the_rows_of_one_run(home, tmp_path):
     site = loaded(tmp_path, EARLY, LATE)
     for mart in set(MARTS) - {"requests_hourly"}:
         assert rows(site, mart) == rows(home, mart)
-    totals = "select hour, project, sum(request_count) from requests_hourly group by all order by all"
+    totals = (
+        "select hour, project, sum(request_count) from requests_hourly group by all order by all"
+    )
     assert site.query(totals) == home.query(totals)
     assert site.gate() == set()
 
