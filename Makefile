@@ -33,4 +33,4 @@ lint: install
 	$(VENV)/bin/sqlfluff lint models analyses macros tests
 
 bench: install $(VENV)/.installed-spark
-	$(VENV)/bin/python -m benchmarks $(ONLY)
+	LOG="$(LOG)" $(VENV)/bin/python -m benchmarks $(ONLY)

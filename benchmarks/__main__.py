@@ -5,8 +5,11 @@ import importlib
 from pathlib import Path
 
 AREAS = (
+    "real_log",
     "sanitizer",
     "logs",
+    "history",
+    "noise",
     "small_inputs",
     "scheduling",
     "events",

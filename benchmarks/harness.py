@@ -14,12 +14,17 @@ from typing import Any
 BIN = Path(sys.executable).parent
 PROJECT = Path(__file__).parent.parent
 PROGRAMS = ("datadiet", "dbt")
+# The `datadiet` command of version 0.1.0, for the rows that compare with it.
+RELEASED = os.environ.get("DATADIET_RELEASED")
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     peak_gb: float
+
+    def __add__(self, other: Cost) -> Cost:
+        return Cost(self.seconds + other.seconds, max(self.peak_gb, other.peak_gb))
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.peak_gb:.1f} GB"
@@ -37,7 +42,7 @@ class Result:
         peer = ratio = ""
         if self.peer_cost:
             peer = f"{self.peer}: {self.peer_cost}"
-            ratio = f"{self.peer_cost.seconds / self.cost.seconds:.1f}x"
+            ratio = f"{self.peer_cost.seconds / self.cost.seconds:.2f}x"
         return f"| {self.work} | {self.cost} | {peer} | {ratio} | {self.note} |"
 
 
@@ -47,7 +52,10 @@ def timed(*command: str | Path, home: Path | None = None, **environment: str) ->
         environment["DATADIET_HOME"] = str(home)
     start = time.perf_counter()
     process = subprocess.Popen(
-        command, cwd=PROJECT, env=os.environ | environment, stdout=subprocess.DEVNULL
+        command,
+        cwd=PROJECT if Path(command[0]).name == "dbt" else None,
+        env=os.environ | environment,
+        stdout=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,4 +1,4 @@
-"""Made-up logs in every format, and a city database of a million networks."""
+"""Made-up logs in every format, a real one repeated, and a database of a million networks."""
 
 import random
 from pathlib import Path
@@ -48,6 +48,15 @@ LINES = {
         request: {remote_ip: ip, client_ip: ip, proto: 'HTTP/2.0', method: 'GET', uri: path,
             host: 'example.org', headers: {'User-Agent': [agent], 'Referer': [referer]}},
         size: n % 50000, status: 200, resp_headers: {'Content-Type': [content_type]}})""",
+    "cloudflare": """to_json({
+        ClientIP: ip, ClientRequestHost: 'example.org', ClientRequestMethod: 'GET',
+        ClientRequestURI: path, ClientRequestReferer: referer, ClientRequestUserAgent: agent,
+        EdgeStartTimestamp: strftime(at_time, '%Y-%m-%dT%H:%M:%SZ'), EdgeResponseStatus: 200,
+        EdgeResponseBytes: n % 50000, EdgeResponseContentType: content_type, RayID: hex(n)})""",
+    "alb": """format(
+        'https {}.{:06}Z app/site/1 {}:4000 10.0.0.1:80 0.001 0.002 0.000 200 200 100 {} '
+        || '"GET https://example.org:443{} HTTP/1.1" "{}" TLS_AES_128_GCM_SHA256 TLSv1.3',
+        strftime(at_time, '%Y-%m-%dT%H:%M:%S'), n % 1000000, ip, n % 50000, path, agent)""",
     "wikimedia_json": """to_json({
         hostname: 'cp' || n % 8, sequence: n // 8, dt: strftime(at_time, '%Y-%m-%dT%H:%M:%SZ'),
         time_firstbyte: 0.0002, ip: ip, cache_status: 'hit-front', http_status: '200',
@@ -80,6 +89,22 @@ def write_log(path: Path, name: str, lines: int, pageview_percent: int, seconds:
             "(format csv, header false, quote '', delimiter '\t')",
             values,
         )
+    return path
+
+
+def repeat_log(path: Path, real: Path, lines: int) -> Path:
+    """Each repeat has other IPv4 addresses. Those that shared a /24 still do."""
+    if not path.exists():
+        found = [line.split(" ", 1) for line in real.read_text(errors="replace").splitlines()]
+        rows = [(*client.rpartition(".")[::2], rest) for client, rest in found]
+        generator, networks = random.Random(1), sorted({network for network, _, _ in rows})
+        with path.open("w") as log:
+            for start in range(0, lines, len(rows)):
+                moved = {
+                    old: "{}.{}.{}".format(generator.randint(11, 99), *generator.randbytes(2))
+                    for old in networks
+                }
+                log.writelines(f"{moved[a]}.{b} {rest}\n" for a, b, rest in rows[: lines - start])
     return path
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from datadiet.summary import QUERY
-
-from benchmarks.harness import BIN, Result, fresh, timed
+from benchmarks.harness import BIN, RELEASED, Result, fresh, timed
 from datadiet.demo.traffic import BROWSERS
 
 VIEWS_AN_HOUR = 500
+QUERY = "select page_title, sum(view_count) from pageviews_by_page_daily group by 1 order by 2"
 
 
 def write_hour(logs: Path, hour: datetime) -> None:
@@ -21,7 +20,7 @@ def write_hour(logs: Path, hour: datetime) -> None:
                 BROWSERS[n % 97 % 9].format(140 - n % 97 % 4, 1),
             )
             log.write(
-                f"11.0.{hour.hour}.{n % 97} - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "
+                f"11.{hour.hour}.{n % 97}.1 - - [{at:%d/%b/%Y:%H:%M:%S} +0000] "
                 f'"GET /{n % 31} HTTP/1.1" 200 5 "-" "Mozilla/5.0 {agent}"\n'
             )
 
@@ -40,7 +39,8 @@ def measure(work: Path) -> Iterator[Result]:
             (BIN / "datadiet", "run", "--vars", settings),
             f"{24 * days:,} hours of history",
         )
-        yield Result(f"Loading {history}", timed(*run, home=home))
+        old = timed(RELEASED, *run[1:], home=fresh(work / "old-home")) if RELEASED else None
+        yield Result(f"Loading {history}", timed(*run, home=home), "0.1.0", old)
         yield Result(f"Nothing new, {history}", timed(*run, home=home))
         write_hour(logs, last)
         yield Result(f"One more hour, {history}", timed(*run, home=home))

@@ -1,4 +1,4 @@
-"""The yardstick hours on a local Spark and on DuckDB, with what Spark's event log says."""
+"""A yardstick hour on a local Spark and on DuckDB, with what Spark's event log says."""
 
 import json
 from collections import defaultdict
@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import BIN, Cost, Result, fresh, timed
-from benchmarks.sanitizer import hour
+from benchmarks.sanitizer import SMALL, hour
 
-SIZES = (2_000_000, 21_000_000)
 SETTINGS = "{site: wikimedia, webrequest_format: wikimedia_parquet}"
 EVENT_LOG = "spark.eventLog.enabled=true spark.eventLog.compress=false"
 MEMORY = "spark.executor.processTreeMetrics.enabled=true spark.executor.metrics.pollingInterval=2s"
@@ -56,4 +55,4 @@ def measure_hour(work: Path, views: int) -> Result:
 
 
 def measure(work: Path) -> list[Result]:
-    return [measure_hour(work, views) for views in SIZES]
+    return [measure_hour(work, SMALL)]

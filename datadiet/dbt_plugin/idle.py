@@ -25,9 +25,9 @@ def request_key(project: Path, given: Mapping[str, Any]) -> str | None:
 
 
 def state_key(home: Home, settings: Mapping[str, Any]) -> str:
-    """It changes with any table or catalog, and whenever a period closes."""
+    """It changes with any rows or catalog, and whenever a period closes."""
     named = [Path(settings[n]).expanduser() for n in SETTINGS_THAT_NAME_FILES if settings[n]]
-    paths = sorted([*home.path.glob("*/*.duckdb"), *home.path.glob("*/[!_]*/**/*"), *named])
+    paths = sorted([*home.path.glob("*/*.duckdb"), *home.path.glob("*/[!_]*/**/*.parquet"), *named])
     closed_by = datetime.now(UTC) - timedelta(hours=settings["release_delay_hours"])
     period = periods.enclosing(periods.name(closed_by), settings["release_period"])
     return digest(period, [(p, s.st_size, s.st_mtime_ns) for p in paths for s in [p.stat()]])
