@@ -25,6 +25,7 @@ from datadiet.store.build import Build
 from datadiet.store.engine import Engine
 from datadiet.store.home import Home
 from datadiet.store.jobs import Planner, digest
+from datadiet.store.migration import Rules
 from datadiet.store.models import read_models
 from datadiet.store.run import Run
 from python_udfs.errors import DietError
@@ -72,7 +73,14 @@ class Bridge:
     def setting_names(self) -> list[str]:
         return list(settings.RULES)
 
-    def open(self, flags: Mapping[str, Any], given: Mapping[str, Any], ref: Any, log: Any) -> None:
+    def open(
+        self,
+        flags: Mapping[str, Any],
+        given: Mapping[str, Any],
+        patterns: Mapping[str, str],
+        ref: Any,
+        log: Any,
+    ) -> None:
         """`ref` and `log` are dbt's. The first knows the manifest."""
         self.abandon()
         home, models = Home(), read_models(ref.manifest.flat_graph)
@@ -97,8 +105,8 @@ class Bridge:
             self.run = Run(self.engine, planner, flags["which"], AREAS)
             macros = [macro.macro_sql for macro in ref.manifest.macros.values()]
             self.run.project_version = digest(macros, [m.node["checksum"] for m in models.values()])
-            protected = protected_countries(given, self.project)
-            self.run.open(bool(flags.get("full_refresh")), protected, say)
+            rules = Rules(protected_countries(given, self.project), planner.settings, **patterns)
+            self.run.open(bool(flags.get("full_refresh")), rules, say)
         except BaseException:
             self.run = None
             home.close()

@@ -60,20 +60,7 @@ def find_columns(path: Path, wanted: pa.Schema) -> pa.Schema:
     # In this way, only times that are stored as a count of nanoseconds show as nanoseconds.
     with pq.ParquetFile(path, coerce_int96_timestamp_unit="us") as file:
         columns = [(field.name.lower(), field.type) for field in file.schema_arrow]
-    found = {}
-    for name, data_type in (column for column in columns if column[0] in wanted.names):
-        if name in found:
-            raise DietError(f"{path} has more than one column {name}.")
-        if not can_cast(data_type, goal := wanted.field(name).type):
-            raise DietError(f"{path} has the column {name} as {data_type}, and not as {goal}.")
-        found[name] = data_type
-    return pa.schema({name: t for name, t in found.items() if not pa.types.is_null(t)})
-
-
-def can_cast(found: pa.DataType, wanted: pa.DataType) -> bool:
-    if pa.types.is_map(wanted):
-        return pa.types.is_map(found) or pa.types.is_struct(found) or pa.types.is_null(found)
-    return not pa.types.is_nested(found)
+    return pa.schema({n: t for n, t in columns if n in wanted.names and not pa.types.is_null(t)})
 
 
 def read(file: Group) -> Iterator[pa.RecordBatch]:

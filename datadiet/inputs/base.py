@@ -30,6 +30,7 @@ class Reader(ABC):
         self.unfinished: set[InputFile] = set()
         # Files of which only the lines that they have gained are read.
         self.grown: set[InputFile] = set()
+        self.formats: set[str] = set()  # Those in which one request would be different lines.
         self.only_period: str | None = None
         self.tails: list[dict[str, Any]] = []
         self.notes: list[str] = []
@@ -117,6 +118,36 @@ def parquet_columns(file: InputFile) -> list[str] | None:
         return list(pq.read_schema(file.path).names)
     except pa.ArrowException, OSError, UnicodeDecodeError:
         raise Unfinished(file, "is a damaged or unfinished Parquet file.") from None
+
+
+def can_cast(found: pa.DataType, wanted: pa.DataType) -> bool:
+    if pa.types.is_map(wanted):
+        return pa.types.is_map(found) or pa.types.is_struct(found) or pa.types.is_null(found)
+    return not pa.types.is_nested(found)
+
+
+def check_types(file: InputFile, wanted: pa.Schema) -> None:
+    """The engine reads all Parquet files in one query, which a single misfit would fail."""
+    columns = [(field.name.lower(), field.type) for field in pq.read_schema(file.path)]
+    for goal in wanted:
+        found = [data_type for name, data_type in columns if name == goal.name]
+        if len(found) > 1:
+            raise Unreadable(file, f"has more than one column {goal.name}.")
+        if found and not can_cast(found[0], goal.type):
+            raise Unreadable(
+                file, f"has the column {goal.name} as {found[0]}, and not as {goal.type}."
+            )
+
+
+def check_pages(file: InputFile, wanted: pa.Schema) -> None:
+    """A sound footer does not show damage in the middle of a Parquet file. Reading it does."""
+    try:
+        with pq.ParquetFile(file.path, coerce_int96_timestamp_unit="us") as opened:
+            names = [name for name in opened.schema_arrow.names if name.lower() in wanted.names]
+            for _ in opened.iter_batches(columns=names):
+                pass
+    except pa.ArrowException, OSError:
+        raise Unreadable(file, "is a damaged Parquet file.") from None
 
 
 def parquet_rows(engine: Engine, paths: Mapping[int, Path], columns: pa.Schema) -> str:

@@ -13,6 +13,8 @@ FEWEST_TO_REFUSE = 3
 FEWEST_IN_A_SOUND_FILE = 20
 # Fewer pageviews than this, in a row, may be a server's own or those of a reader's own proxy.
 FEWEST_TO_SHOW_A_PROXY = 10
+# So many pageviews that another log has too are no coincidence, however long the file.
+FEWEST_TO_OVERLAP = 100
 PAGEVIEW = "request_kind = 'pageview'"
 
 # The rows that each count is of, as SQL over the input's model.
@@ -50,6 +52,20 @@ def is_most(wrong: int, rows: int, fewest: int = FEWEST_TO_REFUSE, share: float 
 
 def is_all(wrong: int, rows: int) -> bool:
     return 0 < wrong == rows
+
+
+def second_log(twins: Counts, read: Counts) -> Mapping[str, Any] | None:
+    """The row of `twins` that shows a file to repeat stored rows, or else an earlier file's."""
+    views = {n: tally(some, "pageviews")[0] for n, some in grouped(read, "source_id").items()}
+    for row in sorted(twins, key=lambda row: (row["other_id"], row["source_id"])):
+        count = int(row["twin_count"])
+        if (
+            is_most(count, int(row["new_count"]))
+            or is_all(count, views[int(row["source_id"])])
+            or count >= FEWEST_TO_OVERLAP
+        ):
+            return row
+    return None
 
 
 @dataclass

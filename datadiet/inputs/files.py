@@ -225,6 +225,7 @@ class Ledger:
             "tails": [],
             "needed": {},
             "streaks": {},
+            "formats": [],
         }
         with suppress(ValueError, TypeError):  # A damaged ledger is made anew.
             self.content |= json.loads(self.file.read_bytes()) if self.file.exists() else {}

@@ -29,6 +29,9 @@ def open_ledger(run: Run) -> Ledger:
         for name, (counted_in, loaded) in ledger.content.get("uncounted", {}).items():
             waiting = set(loaded) - run.planner.table(counted_in).latest().keys()
             if lost := waiting - run.planner.table(name).latest().keys():
+                known = run.home.state.setdefault("never_counted", {})
+                known[name] = sorted(lost.union(known.get(name, [])))
+                run.home.save()
                 ledger.update(files={})
             uncounted[name] = [counted_in, sorted(waiting - lost)]
         ledger.update(uncounted=uncounted)
@@ -164,6 +167,29 @@ class RequestLoad(Load):
         "lines do not fit the webrequest_format, or are dated over a day ahead. Set the format, "
         "or keep this file out of webrequest_path."
     )
+
+    def survey(self, counts: Counts) -> None:
+        formats = self.reader.formats.union(self.ledger.content["formats"])
+        self.ledger.update(formats=sorted(formats))
+        self.may_have_twins = len(formats) > 1
+        super().survey(counts)
+
+    def leave_out_twin(self, twins: Counts) -> bool:
+        """Of two logs of the same traffic, the one that is stored stays, or else the first."""
+        if twin := checks.second_log(twins, self.read):
+            source_id, other = int(twin["source_id"]), int(twin["other_id"])
+            file = self.new[source_id]
+            where = (
+                "were loaded from another file" if other < 0 else f"are in {self.new[other].name}"
+            )
+            self.leave_out(
+                file,
+                f"{file.name}: {twin['twin_count']:,} of its pageviews {where}, in another format, "
+                "and would count twice. Keep one log of each request in webrequest_path.",
+                unfinished_since=None,
+            )
+            self.left_out.add(source_id)
+        return bool(twin)
 
     def misread_files(self, found: Checks) -> Iterator[tuple[int, Counts]]:
         return found.mostly_unreadable_files(self.reader.grown)

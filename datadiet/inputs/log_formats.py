@@ -99,6 +99,8 @@ CADDY_CONSOLE = replace(
         | {"$logger": r"[^\t]*", "$msg": "[^{]*", "$json": ".*"},
     ),
     only={"$logger": r"^http\.log\.access"},
+    # Until it has read its configuration, Caddy writes JSON.
+    messages=r'^\{"level":"\w+","ts":[\d.]+,"msg":',
     zone="guessed",
 )
 

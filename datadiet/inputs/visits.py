@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from datadiet.inputs import lines
-from datadiet.inputs.base import Reader, parquet_columns, parquet_rows
+from datadiet.inputs.base import Reader, check_pages, check_types, parquet_columns, parquet_rows
 from datadiet.inputs.files import InputFile, Unreadable
 from datadiet.store.engine import Engine
 
@@ -162,6 +162,8 @@ class VisitReader(Reader):
         if (columns := parquet_columns(file)) is not None:
             if missing := [name for name in COLUMNS if name not in map(str.lower, columns)]:
                 raise Unreadable(file, f"lacks the columns {', '.join(missing)}.")
+            check_types(file, FIELDS)
+            check_pages(file, FIELDS)
             self.parquet[source_id] = file.path
             return []
         head = lines.head(file)

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from datadiet.inputs import lines, log_formats
-from datadiet.inputs.base import Reader, parquet_columns, parquet_rows
+from datadiet.inputs.base import Reader, check_types, parquet_columns, parquet_rows
 from datadiet.inputs.files import InputFile, Unreadable
 from datadiet.inputs.log_formats import AUTO, CLOUDFRONT_JSON, REFINED
 from datadiet.inputs.logs import detection, reading, w3c
@@ -45,6 +45,7 @@ REFINED_OPTIONAL = {
     "hostname": pa.string(),
     "sequence": pa.int64(),
 }
+REFINED_COLUMNS = pa.schema(REFINED_REQUIRED | REFINED_OPTIONAL)
 # Small files are read together, up to this many bytes. Compressed ones grow about tenfold.
 WORK_BYTES = 8 << 20
 
@@ -62,10 +63,12 @@ class WebrequestReader(Reader):
         self.notes += self.describe()
         if self.refined and not sources:
             self.only_period = self.period_of([files[number] for number in self.refined])
-        columns = pa.schema(REFINED_REQUIRED | REFINED_OPTIONAL)
+        self.formats = {
+            f"{layout.name}{' as JSON' * (not layout.pattern)}" for layout in self.layouts.values()
+        }
         return {
             "log_lines": engine.read_batches([*self.share(sources)], reading.read, reading.SCHEMA),
-            "refined_requests": parquet_rows(engine, self.refined, columns),
+            "refined_requests": parquet_rows(engine, self.refined, REFINED_COLUMNS),
         }
 
     def plan(self, file: InputFile, source_id: int) -> list[Source]:
@@ -110,6 +113,7 @@ class WebrequestReader(Reader):
             raise Unreadable(file, "is a Parquet file. Is webrequest_format right?")
         if missing := [name for name in REFINED_REQUIRED if name not in map(str.lower, columns)]:
             raise Unreadable(file, f"lacks the webrequest columns {', '.join(missing)}.")
+        check_types(file, REFINED_COLUMNS)
         self.refined[source_id] = file.path
         return []
 

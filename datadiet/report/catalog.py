@@ -1,5 +1,7 @@
 """Read the marts as an analyst does: through a zone's catalog, without the home's lock."""
 
+import shutil
+import tempfile
 from typing import Any
 
 import duckdb
@@ -20,7 +22,11 @@ def open_marts(zone: str = "retained") -> duckdb.DuckDBPyConnection:
     if (home_path() / "public/pageviews_sanitized").exists():
         raise DietError(f"The home {home_path()} has an older format. `datadiet run` first.")
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
-    db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
+    try:
+        db.execute(f"attach {literal(catalog)} as {zone} (read_only)")
+    except duckdb.IOException:  # An analyst has it open for writing. It holds only views.
+        with tempfile.TemporaryDirectory() as folder:
+            db.execute(f"attach {literal(shutil.copy(catalog, folder))} as {zone} (read_only)")
     schemas = db.execute(
         "select database_name || '.' || schema_name from duckdb_schemas() "
         "where database_name = ? order by schema_name != 'main', 1",

@@ -29,6 +29,7 @@ class Ingest(Build):
         self.batch = 0  # The number of this load.
         self.left_out: set[int] = set()  # Files, by `source_id`, of which nothing is stored.
         self.may_be_reformatted = False  # Whether unreadable lines may be stored as readable ones.
+        self.may_have_twins = False  # Whether a row may be in another file, in another format.
         self.rewrite = self.stage.with_name(f"{model.name}.rewritten")
         self.lost = self.planner.lost(model)
         self.counted_in = self.planner.models[model.meta["counted_in"]]
@@ -127,10 +128,12 @@ class Ingest(Build):
             self.record_sizes(commit, staged)
 
     def undo_counts(self, commit: Commit, reloaded: set[str]) -> None:
-        """A sum over the lost rows of a period that is loaded again would count them twice."""
-        for model in self.model.descendants:
-            is_released = any(m.storage == "release" for m in (model, *model.ancestors))
-            if model.storage == "derived" and model.grows and not is_released and reloaded:
+        """A sum over the lost rows of a period that is loaded again would count them twice, so it
+        is made anew. What has reached `public/` stays, and its release is not repeated."""
+        length = self.planner.length(self.model)
+        for model in self.model.descendants if reloaded else ():
+            is_sum = model.storage == "derived" and model.grows and model.zone != "public"
+            if is_sum and self.planner.length(model) == length:
                 table = self.planner.table(model.name)
                 commit.drop(table, [part for part in table.parts if part.period in reloaded])
 

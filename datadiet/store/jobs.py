@@ -73,7 +73,7 @@ class Planner:
         """The periods that lasting tables were made from, and whose rows the model has no more."""
         made = {
             part.period
-            for later in model.descendants
+            for later in (model.descendants if model.loads == [model] else model.repeaters)
             if later.zone != "private" and (later.grows or model.storage == "ingest")
             if self.length(later) == self.length(model)
             for part in self.table(later.name).parts
@@ -83,7 +83,14 @@ class Planner:
     def lost_inputs(self, model: Model, length: str) -> set[str]:
         if model.is_rollup:
             return set()
-        return {periods.enclosing(p, length) for load in model.loads for p in self.lost(load)}
+        lost = (self.lost(load) | self.never_counted(load) for load in model.loads)
+        return {periods.enclosing(period, length) for some in lost for period in some}
+
+    def never_counted(self, load: Model) -> set[str]:
+        """The periods whose rows expired before anything was made of them, and are not back."""
+        expired = self.home.state.get("never_counted", {}).get(load.name, [])
+        holders = [load.name, load.meta["counted_in"]] if expired else []
+        return set(expired).difference(*(self.table(name).latest() for name in holders))
 
     def numbers(self, parents: Iterable[Model], length: str) -> dict[str, int]:
         """The highest number that each period has in any of `parents`."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from datadiet.store import files, periods
 from datadiet.store.build import Build
+from datadiet.store.expiry import GRACE
 from datadiet.store.jobs import Job, Planner, digest, one_for_each_period
 from datadiet.store.models import Model
 from datadiet.store.tables import Part
@@ -69,10 +70,26 @@ class Derived(Build):
             # Without some of the days that it rests on, only new rows of its own redo a period.
             is_whole = not window or lost_days.isdisjoint(periods.days_around(period, window))
             is_changed = not old or new.number > old.number or (is_whole and (redo or new != old))
+            if old and is_final(planner, model, period, lost_days):
+                continue
             if is_changed and (planner.is_closed(period, model) or not model.meta.get("closed")):
                 stale.append(new)
         writes = one_for_each_period(stale)
         return Job(writes, key=digest(writes, planner.settings))
+
+
+def is_final(planner: Planner, model: Model, period: str, lost_days: set[str]) -> bool:
+    """Once a day that it rests on has expired, a period could only be redone worse. But a release
+    needs all new rows, and a period that has only just ended may have been made from half of its."""
+    ended = periods.is_dated(period) and periods.end(period, planner.length(model))
+    if not (lost_days and ended) or planner.now - ended < GRACE:
+        return False
+    return any(
+        day in lost_days and day[:10] <= planner.last_expired_day
+        for source in (model, *model.ancestors)
+        if "window" in source.meta and not source.feeds_a_release
+        for day in periods.days_around(period, source.meta["window"])
+    )
 
 
 def versions(planner: Planner, model: Model) -> Callable[[str], str]:

@@ -5,6 +5,8 @@ Each table changes in one commit, and the format's version last, so a run can be
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from datadiet.store import files, schemas
 from datadiet.store.catalog import read_table
@@ -20,8 +22,33 @@ OLD_STATE = ("seen", "reopened", "finished_batch", "first_open_day", "catalogs")
 COUNTRY = ("continent", "country", "country_code")
 
 
+@dataclass(frozen=True)
+class Rules:
+    """What old rows are held to. `secret` and `special_page` are the dbt project's patterns."""
+
+    protected: list[str]
+    settings: Mapping[str, Any]
+    secret: str
+    special_page: str
+
+    def shown_title(self, title: str) -> str:
+        """SQL for what an old title becomes. A page that the site lists is no secret."""
+        listed = self.settings["public_pages"]
+        is_listed = (
+            f"regexp_full_match({title}, {literal(listed)})"
+            if listed
+            else str(listed is None and self.settings["site"] == "wikimedia")
+        )
+        return f"""case
+            when regexp_matches({title}, {literal(self.special_page)}) then split_part({title}, '/', 1)
+            when starts_with({title}, '/') and not {is_listed}
+                and regexp_matches({title}, {literal(self.secret)}) then 'Redacted'
+            else {title}
+        end"""
+
+
 def migrate(
-    home: Home, models: Mapping[str, Model], protected: list[str], say: Callable[[str], None]
+    home: Home, models: Mapping[str, Model], rules: Rules, say: Callable[[str], None]
 ) -> None:
     stored = [model for model in models.values() if model.is_stored]
     if home.state["format_version"] < FORMAT_VERSION:
@@ -45,8 +72,12 @@ def migrate(
                 and not any(schemas.refusals(table, model, model.schema))
             ):
                 schemas.conform(table, model, model.schema, is_migrating=True)
-                protect_countries(home, model, protected if model.zone == "public" else [])
+                protect_countries(home, model, rules.protected if model.zone == "public" else [])
+                hide_titles(home, model, rules)
                 name_outdated_rows(table, model, say)
+        say(
+            "  Titles that look like secrets now read Redacted, and special pages keep only their name."
+        )
         say("  Protected countries now read Redacted in public/. All totals are as they were.")
         home.state = {name: value for name, value in home.state.items() if name not in OLD_STATE}
         home.state["format_version"] = FORMAT_VERSION
@@ -82,11 +113,32 @@ def merge_parts(home: Home, table: Table, model: Model | None) -> None:
 def protect_countries(home: Home, model: Model, codes: list[str]) -> None:
     table = home.table(model.zone, model.name)
     if table.files and "country_code" in table.schema.names and codes:
-        is_protected = f"country_code in ({', '.join(map(literal, codes))})"
+        # A country that was too rare to show may be a protected one, so its continent goes as well.
+        is_protected = f"country_code in ({', '.join(map(literal, ['Redacted', *codes]))})"
         shown = {name: f"if({is_protected}, 'Redacted', {name})" for name in COUNTRY}
         commit = Commit(home)
         rewrite(commit, table, shown, sums=model.named("measure"), where=is_protected)
         commit.apply()
+
+
+def hide_titles(home: Home, model: Model, rules: Rules) -> None:
+    """The release's own rows follow, as the gate compares the marts with them."""
+    table = home.table(model.zone, model.name)
+    if model.zone != "private" and "page_title" in model.named("page"):
+        shown = rules.shown_title("page_title")
+        where, values = f"{shown} != page_title", {"page_title": shown}
+    elif {"page", "shows_title", "folder"} <= set(table.schema.names):
+        shown = rules.shown_title("page")
+        where = f"(shows_title and {shown} != page)"
+        values = {
+            "shows_title": f"shows_title and not {where}",
+            "folder": f"if({where}, nullif({shown}, 'Redacted'), folder)",
+        }
+    else:
+        return
+    commit = Commit(home)
+    rewrite(commit, table, values, model.named("measure") * (not table.is_private), where)
+    commit.apply()
 
 
 def name_outdated_rows(table: Table, model: Model, say: Callable[[str], None]) -> None:

@@ -63,6 +63,17 @@ class Model:
         return set(self.children).union(*(child.descendants for child in self.children))
 
     @cached_property
+    def repeaters(self) -> set[Model]:
+        """The descendants that would take its rows again, as no other release stands between."""
+        found = {child for child in self.children if child.owner.storage != "release"}
+        lasting = {c.owner for c in self.children if c.owner.zone != "private"}
+        return found.union(lasting, *(child.repeaters for child in found))
+
+    @cached_property
+    def feeds_a_release(self) -> bool:
+        return any(model.storage == "release" for model in (self, *self.descendants))
+
+    @cached_property
     def all_sources(self) -> list[Node]:
         return self.sources + [s for ref in self.refs if not ref.is_stored for s in ref.all_sources]
 

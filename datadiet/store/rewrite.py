@@ -1,5 +1,6 @@
-"""Change values in a lasting table, for `forget` and migrations. Each part keeps its name."""
+"""Change values in a table, for `forget` and migrations. Each part keeps its name."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Mapping
 
@@ -43,5 +44,7 @@ def rewrite(
             new = db.sql(query).to_arrow_table()
             draft = commit.draft(table)
             pq.write_table(new.select(schema.names).cast(schema), draft, compression="zstd")
+            if table.is_private:  # Old rows expire by the time at which they were last written.
+                os.utime(draft, (file.path.stat().st_mtime,) * 2)
             counts = Counter(new["part_number"].to_pylist())
             commit.replace(table, file, draft, [(parts[n], counts[n]) for n in sorted(counts)])

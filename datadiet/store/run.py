@@ -35,12 +35,14 @@ class Run:
         self.shared: dict[str, Any] = {}  # What an area's builds have in common.
         self.at_close: list[Callable[[], None]] = []
 
-    def open(self, is_full_refresh: bool, protected: list[str], say: Callable[[str], None]) -> None:
+    def open(
+        self, is_full_refresh: bool, rules: migration.Rules, say: Callable[[str], None]
+    ) -> None:
         offences = policy.model_offences(self.models, self.kinds.keys())
         if offences and self.writes:
             raise DietError("The models break the privacy policy: " + "; ".join(offences))
         if not offences:
-            migration.migrate(self.home, self.models, protected, say)
+            migration.migrate(self.home, self.models, rules, say)
             self.hold_release_period()
             self.prepare_tables()
         if not self.writes and not self.home.state["has_succeeded"] and not self.home.has_parts():
@@ -149,6 +151,7 @@ class Run:
         name, last = model.name, self.builds.get(model.name)
         if last and (name in self.staged or not last.may_have_more):
             return None
+        policy.check_retention(self.home, model, self.planner.settings["retention_days"])
         job = self.job(model)
         if job.given_up and "needs_retention" in model.meta and policy.is_logged(self.home, model):
             self.notes.append(

@@ -64,6 +64,9 @@ macros:
     description: SQL for whether some of a text has the shape of a token, or of an e-mail or IP address.
     arguments: [*text]
 
+  - name: secret_pattern
+    description: The regular expression of `looks_secret`.
+
   - name: spellings
     description: A query for what each text could show as, and what must be known for that.
     arguments:

@@ -35,6 +35,11 @@
 
 
 {% macro looks_secret(text) -%}
+    {{ matches(text, secret_pattern()) }}
+{%- endmacro %}
+
+
+{% macro secret_pattern() -%}
     {%- set shapes = {
         'e-mail address': '[^/@]@[^/@]+[.][A-Za-z]{2}',
         'IPv4 address': '([0-9]{1,3}[.]){3}[0-9]{1,3}',
@@ -48,7 +53,7 @@
         'digits among letters': '[0-9][A-Za-z][0-9A-Za-z]{2,}[0-9][A-Za-z]|([A-Za-z][0-9]+){3}',
         'scrambled capitals': '(([0-9][A-Za-z]|[a-z][A-Z][0-9A-Z]|[A-Z][a-z][0-9A-Z]|[A-Z]{2}[a-z])[0-9A-Za-z_-]*){3}',
     } -%}
-    {{ matches(text, shapes.values() | join('|')) }}
+    {%- do return(shapes.values() | join('|')) -%}
 {%- endmacro %}
 
 

@@ -169,6 +169,9 @@ macros:
       - {name: special, description: "SQL for the flag `special`."}
       - {name: namespace, description: "SQL for the flag `ns`."}
 
+  - name: special_page_pattern
+    description: "A regular expression for the start of a special page's title, in the commonest languages."
+
   - name: referer_host
     description: "A referrer's host in lower case; empty if it is no web address or app."
     arguments:

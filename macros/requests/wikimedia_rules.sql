@@ -91,13 +91,18 @@
     MediaWiki flags such a page in every language. For logs without the flags, the commonest names follow.
 -#}
 {% macro is_special_subpage(title, special, namespace) -%}
-    {%- set names = 'special|spezial|spécial|especial|speciale|speciaal|specjalna|speciální|speciális|spesial|toiminnot'
-        ~ '|özel|istimewa|đặc[_ ]biệt|служебная|спеціальна|ειδικό|מיוחד|خاص|ویژه|विशेष|พิเศษ|特別|特殊|특수' -%}
     case
         when contains({{ title }}, '/')
             then {{ special }} is not null or {{ namespace }} = '-1'
-                or {{ matches(title, '(?i)^[_ :]*(' ~ names ~ ')[_ ]*:') }}
+                or {{ matches(title, special_page_pattern()) }}
     end
+{%- endmacro %}
+
+
+{% macro special_page_pattern() -%}
+    {%- set names = 'special|spezial|spécial|especial|speciale|speciaal|specjalna|speciální|speciális|spesial|toiminnot'
+        ~ '|özel|istimewa|đặc[_ ]biệt|служебная|спеціальна|ειδικό|מיוחד|خاص|ویژه|विशेष|พิเศษ|特別|特殊|특수' -%}
+    {%- do return('(?i)^[_ :]*(' ~ names ~ ')[_ ]*:') -%}
 {%- endmacro %}
 
 

@@ -57,6 +57,12 @@ macros:
       - {name: build, description: The load in progress.}
       - {name: rows, description: A relation.}
 
+  - name: twin_counts
+    description: "For each file, how many of its new pageviews are other lines in an earlier file, or stored."
+    arguments:
+      - {name: staged, description: A relation.}
+      - {name: stored, description: A relation.}
+
   - name: rows_not_yet_stored
     description: A subquery for the staged rows that are no copies.
     arguments:

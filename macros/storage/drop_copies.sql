@@ -8,6 +8,11 @@
         {% set unseen_counts = [] %}
         {% if build.to_rewrite %}
             {% set rows = call_python('rows_to_compare', on=build) %}
+            {% if build.may_have_twins %}
+                {% if call_python('leave_out_twin', [twin_counts(rows.staged, rows.stored)], on=build) %}
+                    {% continue %}
+                {% endif %}
+            {% endif %}
             {% set unseen = rows_not_yet_stored(rows.staged, rows.stored, rows.others, model.columns | list) %}
             {% do run_query(write_parquet(unseen, build.rewrite, build.layout)) %}
             {% do unseen_counts.extend(checked_counts(build, call_python('rewritten_rows', on=build))) %}
@@ -33,6 +38,43 @@
     {% endset %}
     {% set counts = [] %}
     {% for row in run_query(survey) %}
+        {% do counts.append(row.dict()) %}
+    {% endfor %}
+    {% do return(counts) %}
+{% endmacro %}
+
+
+{#- Twins are different lines, in different files, of one client's view of a page in one second. -#}
+{% macro twin_counts(staged, stored) %}
+    {% set view = "line_id, date_trunc('second', requested_at) as viewed_at, ip, page_title, host" %}
+    {% set query %}
+        with views as (
+            select source_id, {{ view }} from {{ staged }} where request_kind = 'pageview'
+            union all
+            select -1 as source_id, {{ view }} from {{ stored }} where request_kind = 'pageview'
+        ),
+
+        new_views as (
+            select *, count(*) over (partition by source_id) as new_count
+            from (select distinct * from views where source_id >= 0) as staged
+            anti join (select line_id from views where source_id < 0) as stored using (line_id)
+        )
+
+        select
+            new_views.source_id,
+            others.source_id as other_id,
+            new_views.new_count,
+            count(distinct new_views.line_id) as twin_count
+        from new_views
+        inner join views as others using (viewed_at, ip, page_title)
+        where
+            others.source_id < new_views.source_id
+            and others.line_id != new_views.line_id
+            and coalesce(others.host = new_views.host, true)
+        group by all
+    {% endset %}
+    {% set counts = [] %}
+    {% for row in run_query(query) %}
         {% do counts.append(row.dict()) %}
     {% endfor %}
     {% do return(counts) %}

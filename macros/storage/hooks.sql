@@ -10,7 +10,8 @@
             {% do given.update({name: var(name, none)}) %}
         {% endfor %}
         {% do given.update(release_period=release_period(), webrequest_format=webrequest_format()) %}
-        {% do call_python('open', [dict(invocation_args_dict, which=flags.WHICH), given, builtins.ref, log]) %}
+        {% set patterns = {'secret': datadiet.secret_pattern(), 'special_page': datadiet.special_page_pattern()} %}
+        {% do call_python('open', [dict(invocation_args_dict, which=flags.WHICH), given, patterns, builtins.ref, log]) %}
     {% endif %}
 {% endmacro %}
 

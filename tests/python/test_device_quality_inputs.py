@@ -66,7 +66,8 @@ def test_a_few_unreadable_rows_are_reported(site, capsys):
     assert "secret" not in said
 
 
-def test_bad_files_are_left_out_by_name(site):
+def test_bad_files_are_left_out_by_name(site, monkeypatch):
+    monkeypatch.setattr("datadiet.inputs.load.MOST_FILES_NAMED", 99)
     bad = {
         "no header": "device,app,time\nsecret,x,1\n",
         "3 of 3 rows": HEADER + "secret,x,01/02/2024 10:00\n" * 3,
@@ -75,30 +76,18 @@ def test_bad_files_are_left_out_by_name(site):
         "UTF-16": f"{HEADER}secret,x,{AT}\n".encode("utf-16"),
         "key device_id": f'{{"deviceId": "secret", "app_id": "x", "visited_at": {SECONDS}}}\n' * 20,
         "unfinished Parquet": parquet("secret", AT)[:-9],
+        "column device_id as list": parquet(["secret"], AT),
+        "column visited_at as struct": parquet("secret", {"at": AT}),
+        "is a damaged Parquet": b"PAR1" + b"\xff" * 9 + parquet("secret", AT)[13:],
         "unfinished compressed": gzip.compress((HEADER + f"b,x,{AT}\n" * 99999).encode())[:-9],
     }
-    files = {f"{number}.csv": content for number, content in enumerate(bad.values())}
+    files = {f"{number:02}.csv": content for number, content in enumerate(bad.values())}
     with pytest.raises(DietError) as refusal:
         load(site, files | {"good.csv": f"{HEADER}a,x,{AT}\n"})
     for number, cause in enumerate(bad):
-        assert re.search(rf"{number}\.csv.*{cause}", str(refusal.value))
-    assert "secret" not in str(refusal.value)
+        assert re.search(rf"{number:02}\.csv.*{cause}", str(refusal.value))
+    assert "secret" not in str(refusal.value) and "Traceback" not in str(refusal.value)
     assert site.query("select device_id from stg_device_visits") == [("a",)]
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (parquet(["secret"], AT), "column device_id as list"),
-        (b"PAR1" + b"\xff" * 9 + parquet("secret", AT)[13:], "damaged"),
-    ],
-    ids=["list", "page"],
-)
-def test_bad_parquet_is_named(site, content, cause):
-    with pytest.raises(DietError, match=rf"bad\.csv.*{cause}") as refusal:
-        load(site, {"bad.csv": content})
-    assert "secret" not in str(refusal.value)
-    assert "Traceback" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("name", ["a?b", "a\\b"])

@@ -30,7 +30,8 @@ def test_stray_events_and_files_harm_only_themselves(events, capsys):
     assert {"1", "oops", "n99"} < set(events.values("t", "n"))
 
     events.run("t: {ref: {a: keep}, id: keep, n: keep, big: keep}")
-    assert len(events.values("t", "ref")) == 100 and len(events.rows("t")) == 105
+    refs = [row["ref"] and row["ref"]["a"] for row in events.rows("t")]
+    assert len(refs) == 105 and {str(n) for n in range(100)} <= set(map(str, refs))
 
 
 def test_misspelt_fields_and_editors_are_named(events, capsys):

@@ -82,6 +82,10 @@ def test_an_old_release_that_expires_unpublished_is_made_again(site, monkeypatch
     site.age(days=2)
     site.run()
     assert site.query("select sum(view_count) from pageviews_sanitized") == [(72,)]
+    assert site.query("select sum(request_count) from requests_hourly") == [(72,)]
+    assert site.query(
+        "select max(view_count), sum(view_count) from information_loss where field = 'city'"
+    ) == [(72, 72)]
     assert site.outcomes() == {"published": 72}
     assert site.gate() == set()
 

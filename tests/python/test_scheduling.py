@@ -114,7 +114,7 @@ def test_late_requests_are_judged_on_their_own(site):
         site.write(lines, name)
         site.run()
     assert site.outcomes() == {"published": 144, "withheld": 12}
-    assert [row[-2:] for row in site.marts()["pageviews_sanitized"]] == [
+    assert [row[-2:] for row in site.marts()["pageviews_by_page_daily"]] == [
         (f"/page-{n}", 24) for n in range(6)
     ]
     assert site.gate() == set()
@@ -134,10 +134,11 @@ def test_dbts_flags_never_harm_history(site):
     )
     assert published_files(site) == before
 
-    votes = "models/intermediate/traffic/sanitizer/int_votes.sql"
-    site.edit_project(votes, "with patterns", "oops with patterns")
-    site.call("dbt", "run", "--full-refresh", **logs, succeeds=False)
-    site.edit_project(votes, "oops ", "")
+    release = "models/intermediate/traffic/release/int_released_views.sql"
+    site.edit_project(release, "views.place_key", "oops views.place_key")
+    said = site.call("dbt", "run", "--full-refresh", **logs, succeeds=False)
+    assert "It does not load files again, and it leaves releases, sums and public/" in said
+    site.edit_project(release, "oops ", "")
     site.call("dbt", "retry", **logs)
 
     assert site.outcomes() == {"published": 144}
