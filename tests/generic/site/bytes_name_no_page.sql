@@ -27,9 +27,11 @@ with private_hours as (
 hours as (
 
     select
-        *,
+        private_hours.*,
+        kept.request_count,
+        kept.bytes_sent,
         status_class = '2xx' and network_count < min_ips as is_quiet
-    from {{ model }}
+    from {{ model }} as kept
     inner join private_hours using (hour, project, agent_type, request_kind, status_class)
     {%- if has_forgotten %}
     -- A forgotten project's rows were added to these.
