@@ -5,19 +5,22 @@ import itertools
 import pickle
 import re
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 from pyspark.sql.types import StructType, TimestampType
 
-from datadiet.dbt_plugin import bridge, parquet_inputs, spark_inputs, spark_session
+from datadiet.dbt_plugin import bridge, parquet_inputs, spark_ctes, spark_inputs, spark_session
 from datadiet.dbt_plugin.spark_errors import explained
 from datadiet.store import files
 from datadiet.store.build import Layout
@@ -30,6 +33,7 @@ type ArrayFunction = Callable[[pa.Array], pa.Array]
 
 PARTITION = "file_key"
 MOST_READING_TASKS = 10_000
+FEW_ROWS, FEW_FILES = 50_000, 100
 PICKLED = pa.schema({"answer": pa.binary()})
 # A quoted text, which stays as it is, or the name that dbt gives a model or seed.
 RELATION = re.compile(rf"--.*|'(?:\\.|[^'\\])*'|\b{SCHEMA}\.(\w+)")
@@ -41,6 +45,17 @@ def spark_schema(schema: pa.Schema) -> StructType:
 
 def glob_escaped(path: Path) -> str:
     return "file:" + re.sub(r"([][{}*?\\])", r"\\\1", str(path))
+
+
+def row_count(paths: Sequence[Path]) -> int:
+    return sum(pq.read_metadata(path).num_rows for path in paths)
+
+
+def gathered(rows: DataFrame, count: int) -> DataFrame:
+    """Spark plans no work for what has no rows, and no shuffle for what is in one partition."""
+    if count > FEW_ROWS:
+        return rows
+    return rows.coalesce(1) if count else rows.where("false")
 
 
 def register(session: SparkSession, name: str, function: ArrayFunction, returns: str) -> None:
@@ -88,6 +103,23 @@ class Spark:
             query = RELATION.sub(lambda found: self.open(found[1]) or found[0], query)
         return self.session.sql(query)
 
+    @contextmanager
+    def running(self, query: str) -> Iterator[DataFrame]:
+        """A query's frame, for one action. Its shared CTEs are in the home until that is over."""
+        with ExitStack() as stack:
+            yield self.sql(spark_ctes.shared(query, functools.partial(self.keep, stack)))
+
+    def keep(self, stack: ExitStack, query: str) -> str | None:
+        folder = Home().spill / f"shared_{uuid.uuid4().hex}"
+        stack.callback(files.remove, folder)
+        try:
+            rows = self.sql(query)
+            count = save(rows, str(folder), [], "snappy")
+        except AnalysisException:  # It reads an outer query, or has a column that Parquet cannot.
+            return None
+        kept = self.session.read.schema(rows.schema).parquet(glob_escaped(folder))
+        return self.view(gathered(kept, count))
+
     def table(self, name: str) -> DataFrame:
         return self.sql(f"select * from {name}")
 
@@ -107,7 +139,8 @@ class Spark:
 
     def parquet(self, paths: Sequence[Path]) -> DataFrame:
         reader = self.session.read.schema(spark_schema(pq.read_schema(paths[-1])))
-        return reader.parquet(*map(glob_escaped, paths))
+        rows = reader.parquet(*map(glob_escaped, paths))
+        return gathered(rows, row_count(paths)) if len(paths) <= FEW_FILES else rows
 
     def empty(self, schema: pa.Schema) -> DataFrame:
         nulls = (f.lit(None).cast(c.dataType).alias(c.name) for c in spark_schema(schema))
@@ -177,7 +210,7 @@ class Spark:
         return frame.mapInArrow(lambda batches: map(function, batches), spark_schema(schema))
 
     def from_arrow(self, table: pa.Table) -> DataFrame:
-        return self.session.createDataFrame(table, spark_schema(table.schema))
+        return gathered(self.session.createDataFrame(table, spark_schema(table.schema)), len(table))
 
     def to_arrow(self, frame: Any) -> pa.Table:
         with explained():
@@ -194,21 +227,24 @@ class Spark:
             return to_arrow_schema(nullable(without_zones(self.table(rows))).schema)
 
     def write(self, rows: DataFrame, folder: str, layout: Layout) -> None:
-        """A node that does not share the home would keep its rows, so they are counted."""
-        made = Observation()
-        writer = nullable(laid_out(rows, layout)).observe(made, f.count("*").alias("rows")).write
-        writer.option("parquet.statistics.truncate.length", 256).parquet(
-            f"file:{folder}",
-            mode="append",
-            partitionBy=[PARTITION] if layout.file_key else [],
-            compression=layout.compression,
+        keys = [PARTITION] if layout.file_key else []
+        save(nullable(laid_out(rows, layout)), folder, keys, layout.compression)
+
+
+def save(rows: DataFrame, folder: str, keys: list[str], compression: str) -> int:
+    """A node that does not share the home would keep its rows, so they are counted."""
+    made = Observation()
+    writer = rows.observe(made, f.count("*").alias("rows")).write
+    writer.option("parquet.statistics.truncate.length", 256).parquet(
+        f"file:{folder}", mode="append", partitionBy=keys, compression=compression
+    )
+    found = row_count(files.parquet_files(Path(folder)))
+    if found != (written := made.get.get("rows", 0)):
+        raise DietError(
+            f"Spark wrote {written:,} rows, but {folder} holds {found:,}. "
+            "Every node must mount the home at this path."
         )
-        found = sum(pq.read_metadata(file).num_rows for file in files.parquet_files(Path(folder)))
-        if found != (written := made.get.get("rows", 0)):
-            raise DietError(
-                f"Spark wrote {written:,} rows, but {folder} holds {found:,}. "
-                "Every node must mount the home at this path."
-            )
+    return found
 
 
 def without_zones(rows: DataFrame) -> DataFrame:

@@ -20,8 +20,8 @@ from datadiet.store.engine import SCHEMA
 
 class Cursor(session.Cursor):
     def execute(self, sql: str, *parameters: Any) -> None:
-        self._df = SparkAdapter.engine.sql(sql)
-        self._rows = self._df.collect()
+        with SparkAdapter.engine.running(sql) as rows:
+            self._df, self._rows = rows, rows.collect()
 
 
 class Handle(session.Connection):
@@ -67,8 +67,9 @@ class SparkAdapter(spark.SparkAdapter):
 
     @available
     def write_parquet(self, rows: str, folder: str, layout: Layout) -> None:
-        with self.connections.exception_handler(rows):
-            self.engine.write(self.engine.table(rows), folder, layout)
+        query = f"select * from {rows}"
+        with self.connections.exception_handler(rows), self.engine.running(query) as frame:
+            self.engine.write(frame, folder, layout)
 
     @available.parse(lambda *arguments: "")
     def java_pattern(self, pattern: str) -> str:

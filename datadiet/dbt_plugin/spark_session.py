@@ -5,10 +5,12 @@ import shlex
 import shutil
 import socket
 import sys
+import warnings
 from pathlib import Path
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
 
 from datadiet.store.home import Home
@@ -141,7 +143,15 @@ def connect(url: str) -> SparkSession:
     return session
 
 
+def silence_pyspark() -> None:
+    """It would print each error with Java's stack trace, and warn of pandas for each function."""
+    for kind in ("SQL", "DataFrame"):
+        PySparkLogger.getLogger(f"{kind}QueryContextLogger").disabled = True
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+
+
 def start() -> SparkSession:
+    silence_pyspark()
     where = address()
     try:
         return connect(where) if where.startswith("sc://") else start_driver(where)

@@ -1,15 +1,17 @@
 """Spark's own servers on 127.0.0.1, and the comparison of two homes."""
 
 import os
-import re
 import socket
 import subprocess
 import time
+from collections import defaultdict
 from contextlib import contextmanager
 
 import pyarrow.parquet as pq
 import pyspark
 from support import BIN
+
+from datadiet.store.tables import SCHEMA_FILE, Table
 
 # On inputs this small, Java's optimizing compiler costs more than it saves.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m"
@@ -18,9 +20,8 @@ QUICK = (
     f"spark.executor.extraJavaOptions='{QUICK_JAVA}' "
     "spark.driver.memory=2g spark.executor.memory=1g spark.sql.shuffle.partitions=4"
 )
-# Rollups have no order, each file of events is sorted by itself, and pageviews_sanitized by the
-# engine's own hash.
-UNORDERED = ("pageviews_", "events_sanitized")
+# Each file of events is sorted by itself, and pageviews_sanitized by the engine's own hash.
+UNORDERED = ("pageviews_sanitized", "events_sanitized")
 
 
 def free_port():
@@ -62,28 +63,27 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def lasting_files(site):
-    files = (f for zone in ("public", "retained") for f in (site.home / zone).rglob("*.parquet"))
-    return sorted(file.relative_to(site.home) for file in files)
+def lasting_tables(site):
+    """Each table's types and each period's rows, however the engine cut them into files."""
+    tables = {}
+    for zone in ("public", "retained"):
+        for schema_file in (site.home / zone).rglob(SCHEMA_FILE):
+            table, name = Table(schema_file.parent, False), schema_file.relative_to(site.home)
+            types, rows = set(), defaultdict(list)
+            for path in table.folder.glob("*.parquet"):
+                types.add(tuple((field.name, field.type) for field in pq.read_schema(path)))
+            for file in table.files:
+                for part in sorted(file.parts):
+                    for some in table.rows(file, [part]):
+                        rows[part.period] += zip(*some.to_pydict().values(), strict=True)
+            if name.parts[1] in UNORDERED:
+                rows = {period: sorted(some, key=repr) for period, some in rows.items()}
+            tables[str(name.parent)] = types, rows
+    return tables
 
 
-def layout(site):
-    """Each table's and period's types and rows, however many files the engine cut them into."""
-    parts = {}
-    for file in sorted(lasting_files(site), key=lambda file: (file.parent, len(file.name), file)):
-        table = pq.read_table(site.home / file)
-        period = file.parent.with_name(re.sub(r"_\d{6}.*", "", file.parent.name))
-        schemas, rows = parts.setdefault(period, (set(), []))
-        schemas.add(tuple((field.name, field.type) for field in table.schema))
-        rows += zip(*table.to_pydict().values(), strict=True)
-    for part, (_, rows) in parts.items():
-        if part.parts[1].startswith(UNORDERED):
-            rows.sort(key=repr)
-    return parts
-
-
-def assert_same_marts(duck, spark):
-    expected, found = layout(duck), layout(spark)
+def assert_same_marts(duck, spark, but=()):
+    expected, found = lasting_tables(duck), lasting_tables(spark)
     assert found.keys() == expected.keys()
-    assert [part for part in expected if found[part] != expected[part]] == []
+    assert [name for name in expected if name not in but and found[name] != expected[name]] == []
     assert any(rows for _, rows in found.values())

@@ -11,7 +11,7 @@ import pytest
 
 from datadiet.dbt_plugin.spark import Spark
 from datadiet.dbt_plugin.spark_regex import to_java
-from datadiet.store import contracts, files
+from datadiet.store import files, schemas
 from datadiet.store.build import Layout
 from datadiet.store.models import Column, Model
 from python_udfs.errors import DietError
@@ -50,26 +50,24 @@ def test_lasting_parts_are_sorted_and_keep_their_contract(engine, tmp_path):
     chance = random.Random(1)
     hours = [datetime(2020, 1, 1) + timedelta(hours=chance.randrange(20)) for _ in range(2000)]
     titles = [f"{chance.random()}{'x' * 5000}" for _ in hours]
-    columns = [Column("period_start", "timestamp", None), Column("title", "string", None)]
-    model = Model("pages", "stored", {"zone": "public", "storage": "follow"}, columns, [], [])
-    rows = engine.from_arrow(pa.table([hours, titles], schema=model.schema))
+    columns = [Column("period_start", pa.timestamp("us"), {}), Column("title", pa.string(), {})]
+    model = Model("pages", {}, {"zone": "public"}, columns)
+    rows = engine.from_arrow(pa.table([hours, titles], schema=model.schema)).repartition(3)
     engine.write(
         rows,
         str(tmp_path / "out"),
-        Layout("period_start", False, ["period_start", "title"], "zstd"),
+        Layout("period_start", ["period_start", "title"], "zstd"),
     )
     written = files.parquet_files(tmp_path / "out")
     found = [row for file in written for row in pq.ParquetFile(file).read().to_pylist()]
     assert [tuple(row.values()) for row in found] == sorted(zip(hours, titles, strict=True))
-    assert [breach for file in written for breach in contracts.breaches(model, file)] == []
+    assert [breach for file in written for breach in schemas.breaches(model, file)] == []
 
 
 def test_a_written_column_may_hold_null_as_in_the_schema_file(engine, tmp_path):
-    engine.write(
-        engine.sql("select 1 as one"), str(tmp_path / "out"), Layout(None, False, [], "none")
-    )
-    schemas = {pq.read_schema(file).remove_metadata() for file in files.parquet_files(tmp_path)}
-    assert schemas == {pa.schema({"one": pa.int32()})}
+    engine.write(engine.sql("select 1 as one"), str(tmp_path / "out"), Layout(None, [], "none"))
+    found = {pq.read_schema(file).remove_metadata() for file in files.parquet_files(tmp_path)}
+    assert found == {pa.schema({"one": pa.int32()})}
 
 
 def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypatch):
@@ -81,9 +79,7 @@ def test_rows_that_do_not_reach_the_home_stop_the_run(engine, tmp_path, monkeypa
 
     monkeypatch.setattr(files, "parquet_files", on_another_node)
     with pytest.raises(DietError, match=r"wrote 10 rows, but .* holds 5\. Every node must mount"):
-        engine.write(
-            engine.session.range(10), str(tmp_path / "out"), Layout(None, False, [], "none")
-        )
+        engine.write(engine.session.range(10), str(tmp_path / "out"), Layout(None, [], "none"))
 
 
 def test_pieces_are_answered_in_order_and_a_refusal_stays_plain(engine, tmp_path):

@@ -9,8 +9,11 @@ from datetime import time
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from log_support import WRITERS, Request
+from s3_support import bucket, s3_server  # noqa: F401
 from support import DAY, FIREFOX, crowd, line
 
+from datadiet.commands import run
 from datadiet.dbt_plugin.project import failures
 from datadiet.inputs.webrequests import REFINED_REQUIRED
 from python_udfs.errors import DietError
@@ -86,6 +89,22 @@ def test_lines_are_read_alike(duck, spark, make, settings):
     assert sum("pageview" in row for row in expected) > 30
 
 
+def test_a_folder_of_every_format_is_read_alike(duck, spark):
+    for number, (name, writer) in enumerate(WRITERS.items()):
+        duck.write(writer.file([Request(f"11.{number}.{n}.1") for n in range(3)]), name)
+    expected = load(duck, webrequest_path=duck.logs)
+    assert load(spark, webrequest_path=duck.logs) == expected
+    assert sum("pageview" in row for row in expected) == 3 * len(WRITERS)
+
+
+def test_a_bucket_is_read_alike(duck, spark, bucket):  # noqa: F811
+    bucket.put("logs/a.gz", gzip.compress("".join(crowd()).encode()))
+    bucket.put("logs/b.parquet", WRITERS["cloudfront_parquet"].file([Request()]))
+    expected = load(duck, webrequest_path=f"{bucket.url}/logs")
+    assert load(spark, webrequest_path=f"{bucket.url}/logs") == expected
+    assert len(expected) == 73
+
+
 def visit_tables():
     """One visit in each, with types that Spark lacks or would spell in its own way."""
     changes = [
@@ -139,9 +158,11 @@ def test_parquet_files_may_differ_in_name_and_types(duck, spark):
     assert spark.query(sources) == duck.query(sources) == [*enumerate(kinds)]
 
 
-def test_an_error_on_an_executor_is_as_plain_as_on_duckdb(spark):
-    log = spark.write(gzip.compress("".join([*crowd(), line("192.0.2.1")]).encode())[:-20])
+def test_a_damaged_file_is_named_and_harms_only_itself(spark):
+    spark.write([line("192.0.2.1")])
+    log = spark.write(gzip.compress("".join(crowd()).encode())[:-20], "cut.gz")
     with pytest.raises(DietError) as refusal:
-        spark.run()
-    assert str(refusal.value).endswith(f"{log} is a damaged or unfinished gzip file.")
+        run.build(spark.in_process({"webrequest_path": spark.logs}), "--select=stg_webrequests")
+    assert f"{log} is a damaged or unfinished gzip file." in str(refusal.value)
     assert "Traceback" not in str(refusal.value)
+    assert spark.query("select ip from stg_webrequests") == [("192.0.2.1",)]

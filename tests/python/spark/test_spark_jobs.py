@@ -1,5 +1,6 @@
 """Whole runs: on a local Spark, on a standalone cluster, and through Spark Connect."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,16 +8,32 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from log_support import WRITERS, Request
 from spark_support import QUICK, QUICK_JAVA, assert_same_marts, free_port, server
-from support import DAY, crowd, find
+from support import DAY, crowd, find, line
 
 from benchmarks.spark import EVENT_LOG, finished_tasks
-from datadiet import project
+from datadiet.dbt_plugin.project import PROJECT, failures
 from datadiet.demo.inputs import write_all
-from python_udfs.errors import DietError
 
 DEPLOY = "org.apache.spark.deploy"
-YARDSTICK = {"site": "wikimedia", "webrequest_format": "wikimedia_parquet"}
+YARDSTICK = {"site": "wikimedia", "webrequest_format": "wikimedia_parquet", "dp_rho": 0.015}
+NOISY = "public/readers_by_country_and_page_daily"
+SITEMAP = """<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">
+<url><loc>https://example.org/rare</loc></url></urlset>"""
+# Its rows have fewer networks than its test asks for.
+UNSAFE_SQL = "select period_start, page_title from {{ ref('int_page_requests') }} group by all"
+UNSAFE_YAML = """
+models:
+  - name: unsafe
+    config: {meta: {zone: retained}}
+    data_tests:
+      - datadiet.min_networks_per_row:
+          arguments: {private_rows: "ref('int_page_requests')", columns: [page_title]}
+    columns:
+      - {name: period_start, data_type: timestamp, config: {meta: {kind: period}}}
+      - {name: page_title, data_type: string, config: {meta: {kind: page}}}
+"""
 
 
 @pytest.fixture
@@ -69,12 +86,12 @@ def test_the_demo_gives_the_same_marts_and_shows_no_salt(duck, spark, monkeypatc
         assert find(salt.read_text(), spark.home) == [salt]
         assert salt.read_text() not in output
     monkeypatch.setenv("DATADIET_SPARK_CONF", QUICK)
-    assert spark.gate(**settings) == duck.gate(**settings) == set()
+    assert spark.gate(**settings) == set()
 
 
 def test_two_executors_share_a_yardstick_hour(duck, spark, cluster):
     hour = duck.logs / "hour.parquet"
-    maker = project.PROJECT / "benchmarks/yardstick/make_hour.py"
+    maker = PROJECT / "benchmarks/yardstick/make_hour.py"
     subprocess.run([sys.executable, maker, hour, "--views", "200000"], check=True)
     duck.run(**YARDSTICK)
 
@@ -86,48 +103,61 @@ def test_two_executors_share_a_yardstick_hour(duck, spark, cluster):
         rows[task["Task Info"]["Executor ID"]] += read
     assert rows.keys() == {"0", "1"}
     assert min(rows.values()) > 200_000
-    assert_same_marts(duck, spark)
-    assert "gate passed" in spark.call("datadiet", "test", "--target=spark", **YARDSTICK)
-    assert duck.gate(**YARDSTICK) == set()
-
-
-def test_a_site_switches_to_spark_connect_and_keeps_its_history(duck, spark, connect_server):
-    log = duck.write(crowd())
-    duck.run()
-    shutil.copytree(duck.home, spark.home)
-    duck.write(crowd() + crowd(network="203.0.113") + crowd(2, at=DAY + timedelta(days=1)))
-    duck.run()
-
-    spark.call("datadiet", "run", "--target=spark", log)
-
-    assert spark.outcomes() == {"published": 144, "withheld": 12}
-    assert_same_marts(duck, spark)
-    assert "gate passed" in spark.call("datadiet", "test", "--target=spark")
+    assert_same_marts(duck, spark, but=[NOISY])
+    for table in ("int_counted_readers", "int_reader_cells"):
+        assert spark.query(f"from {table} order by all") == duck.query(f"from {table} order by all")
+    keys = "select project, country_code, page_title from int_noisy_readers order by all"
+    assert spark.query(keys) == duck.query(keys) != []
     spark.target = "duckdb"
-    assert spark.gate() == set()
+    assert spark.gate(**YARDSTICK) == set()
 
 
-def test_a_weakened_sanitizer_is_refused(duck, spark, monkeypatch):
+def test_a_project_switches_to_spark_connect_and_keeps_its_history(duck, spark, connect_server):
+    """It has forgotten a page. Then come late lines, another format, a sitemap and own models."""
     duck.write(crowd())
     duck.run()
+    forget = ("datadiet", "forget", "--page=/page-0")
+    duck.call(*forget, "--execute", re.search(r"--execute (\w+)", duck.call(*forget))[1])
     shutil.copytree(duck.home, spark.home)
-    spark.write(crowd(ips=2, at=DAY + timedelta(days=1)))
-    spark.edit_project("macros/sanitizer/thresholds.sql", "{{ var('min_ips') }}", "1")
-    monkeypatch.setattr(project, "PROJECT", spark.project)
 
-    with pytest.raises(DietError, match="audit refused int_released_views: buckets_have_min_ips"):
-        spark.run()
+    later = DAY + timedelta(days=1)
+    rare = line("198.51.1.100", "/rare", later)
+    duck.write([*crowd(), *crowd(network="203.0.113"), *crowd(at=later), rare])
+    duck.write(WRITERS["caddy"].file([Request(url="/page-1", at=later)]), "caddy.log")
+    (duck.folder / "sitemap.xml").write_text(SITEMAP)
+    duck.call("datadiet", "init")
+    examples = re.findall(
+        r"```\w+\n(?:--|#) (\S+)\n(.*?)```", (PROJECT / "docs/models.md").read_text(), re.S
+    )
+    for name, text in [
+        *examples,
+        ("models/unsafe.sql", UNSAFE_SQL),
+        ("models/unsafe.yml", UNSAFE_YAML),
+    ]:
+        (duck.folder / name).write_text(text)
+    spark.folder = duck.folder
+    for site in (duck, spark):
+        arguments = ("run", f"--target={site.target}", duck.logs)
+        output = site.call("datadiet", *arguments, sitemap_path="sitemap.xml", succeeds=False)
+        assert "audit refused unsafe: datadiet_min_networks_per_row" in output
 
-    assert spark.marts(["public"]) == duck.marts(["public"])
-    assert "buckets_have_min_ips" in spark.gate(min_ips=1000)
+    assert_same_marts(duck, spark)
+    assert spark.outcomes() == {"published": 218}
+    titles = {title for (title,) in spark.query("select page_title from pageviews_sanitized")}
+    assert titles == {"Redacted", "/rare", *(f"/page-{n}" for n in range(1, 6))}
+    assert find("/page-0", spark.home / "public", spark.home / "retained") == []
+    assert spark.query("from pages_by_language") != spark.query("from unsafe") == []
+    assert spark.marts()["views_by_month"] == duck.marts()["views_by_month"]
+
+    floors = ("test", "--select=buckets_have_min_ips", "--select=buckets_have_min_pages")
+    failed = failures(spark.in_process({"min_ips": 1000}).invoke(*floors))
+    assert [(test.node.name, test.status) for test in failed] == [("buckets_have_min_ips", "fail")]
 
 
 def test_what_cannot_work_is_refused_before_spark_starts(spark, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", "/no/java")
     output = spark.call("dbt", "run", "--target=spark", succeeds=False)
     assert "use `datadiet run --target spark`" in output
-    with pytest.raises(DietError, match=r"webrequest_path is a URL \(s3a:\)"):
-        spark.run(webrequest_path="s3a://bucket/logs")
     spark.write(crowd())
     output = spark.call("datadiet", "run", "--target=spark", spark.logs, succeeds=False)
     assert output.count("needs Java 17") == 1
