@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from python_udfs.errors import DietError
 PATH_SETTINGS = ("webrequest_path", "events_path", "device_visits_path")
 SAMPLE_BYTES = 4096
 FETCHES_AT_ONCE = 32
+PATTERN_DAYS = 30
 HIDDEN = re.compile(r"[._]|lost\+found$|ELBAccessLogTestFile$|ownership-challenge-")
 ERROR_LOG = re.compile(r"(^|[._-])error[._]log($|[.-])")
 # A file that has not changed for this long is no longer being written.
@@ -222,6 +223,7 @@ class Ledger:
             "files": {},
             "sizes": {},
             "patterns": {},
+            "last_used": {},
             "tails": [],
             "needed": {},
             "streaks": {},
@@ -261,7 +263,16 @@ class Ledger:
         known = before["files"] | {file.name: file.version for file in read}
         if known == before["files"]:
             return
-        used = before["patterns"] | patterns
+        today = datetime.now(UTC).toordinal()
+        last_used = dict.fromkeys(before["patterns"], today) | before["last_used"]
+        last_used |= dict.fromkeys(patterns, today)
+        # Purge spares unread files under these, so one that another has replaced must lapse.
+        used = {
+            pattern: setting
+            for pattern, setting in (before["patterns"] | patterns).items()
+            if matches(pattern)
+            if setting not in patterns.values() or today - last_used[pattern] < PATTERN_DAYS
+        }
         sizes = before["sizes"] | {
             file.name: [file.size, file.modified_ns] for file in read if not file.is_object
         }
@@ -273,7 +284,8 @@ class Ledger:
         self.update(
             files={name: version for name, version in known.items() if name in kept},
             sizes={name: size for name, size in sizes.items() if name in kept},
-            patterns={pattern: setting for pattern, setting in used.items() if matches(pattern)},
+            patterns=used,
+            last_used={pattern: last_used[pattern] for pattern in used},
             tails=before["tails"] + tails,
         )
 

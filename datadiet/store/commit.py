@@ -99,6 +99,8 @@ class Commit:
             "files": {n: [(str(p), count) for p, count in held[n].runs] for n in sorted(held)},
             "empty": sorted(map(str, parts.difference(*(file.parts for file in held.values())))),
         }
+        if table.empty_parts_file:
+            self.put({"empty": listed.pop("empty")}, table.empty_parts_file)
         self.put(listed, table.parts_file, table)
         return [held[name] for name in sorted(held)], parts
 

@@ -44,6 +44,7 @@ class Home:
             self.private / name for name in ("_stage", "_scratch", "_spill")
         )
         self.state_file, self.drafts = self.path / "state.json", self.path / "retained/_commit"
+        self.empty_parts = self.path / "retained/_empty_parts"
         self.journal = self.drafts / "journal.json"
         self.state: dict[str, Any] = {}
         self._tables: dict[Path, Table] = {}
@@ -135,7 +136,8 @@ class Home:
     def table(self, zone: str, name: str) -> Table:
         folder = self.path / zone / name
         if folder not in self._tables:
-            self._tables[folder] = Table(folder, is_private=zone == "private")
+            aside = self.empty_parts / f"{name}.json" if zone == "public" else None
+            self._tables[folder] = Table(folder, zone == "private", aside)
         return self._tables[folder]
 
     def move_table(self, name: str, old_zone: str, zone: str) -> None:

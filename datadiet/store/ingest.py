@@ -123,7 +123,7 @@ class Ingest(Build):
         staged = self.staged_files(self.stage)
         self.job.writes = sorted({part for file in staged for part in file.parts})
         commit.add(self.table, self.job.writes, staged)
-        self.undo_counts(commit, self.lost & set(filter(periods.is_dated, self.job.periods)))
+        self.undo_counts(commit, {p for p in self.lost & self.job.periods if periods.is_dated(p)})
         if not self.counted_in.grows:
             self.record_sizes(commit, staged)
 

@@ -80,7 +80,7 @@ class Derived(Build):
 
 def is_final(planner: Planner, model: Model, period: str, lost_days: set[str]) -> bool:
     """Once a day that it rests on has expired, a period could only be redone worse. But a release
-    needs all new rows, and a period that has only just ended may have been made from half of its."""
+    needs all new rows, and a period that has just ended may have been made from only some."""
     ended = periods.is_dated(period) and periods.end(period, planner.length(model))
     if not (lost_days and ended) or planner.now - ended < GRACE:
         return False

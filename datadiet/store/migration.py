@@ -40,7 +40,8 @@ class Rules:
             else str(listed is None and self.settings["site"] == "wikimedia")
         )
         return f"""case
-            when regexp_matches({title}, {literal(self.special_page)}) then split_part({title}, '/', 1)
+            when regexp_matches({title}, {literal(self.special_page)})
+                then split_part({title}, '/', 1)
             when starts_with({title}, '/') and not {is_listed}
                 and regexp_matches({title}, {literal(self.secret)}) then 'Redacted'
             else {title}
@@ -75,9 +76,7 @@ def migrate(
                 protect_countries(home, model, rules.protected if model.zone == "public" else [])
                 hide_titles(home, model, rules)
                 name_outdated_rows(table, model, say)
-        say(
-            "  Titles that look like secrets now read Redacted, and special pages keep only their name."
-        )
+        say("  Titles that look like secrets now read Redacted. Special pages keep their name.")
         say("  Protected countries now read Redacted in public/. All totals are as they were.")
         home.state = {name: value for name, value in home.state.items() if name not in OLD_STATE}
         home.state["format_version"] = FORMAT_VERSION

@@ -92,7 +92,8 @@ def model_offences(models: Mapping[str, Model], kinds: Collection[str]) -> list[
 def file_offences(home: Home, models: Mapping[str, Model], zone: str) -> Iterator[str]:
     """Files of a lasting zone that no model wrote, that are missing, or that break a contract."""
     root = home.path / zone
-    owned, found = {root / CATALOG}, {path for path in root.rglob("*") if not path.is_dir()}
+    owned = {root / CATALOG, *home.empty_parts.glob("*.json")}
+    found = {path for path in root.rglob("*") if not path.is_dir()}
     for name in home.table_names(zone):
         table, model = home.table(zone, name), models.get(name.partition("/")[0])
         if model and model.is_stored and model.zone == zone:

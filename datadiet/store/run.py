@@ -13,6 +13,8 @@ from datadiet.store.models import Model
 from datadiet.store.narrowing import unquoted
 from python_udfs.errors import DietError
 
+KINDS: dict[str, type[Build]] = {"release": Release, "derived": Derived, "scratch": Scratch}
+
 
 class Run:
     """`areas` has the classes that plan for themselves, by a model's `input` or `storage`."""
@@ -22,7 +24,7 @@ class Run:
     ) -> None:
         self.engine, self.planner, self.command = engine, planner, command
         self.home, self.models, self.writes = planner.home, planner.models, command != "test"
-        self.kinds = {"release": Release, "derived": Derived, "scratch": Scratch, **areas}
+        self.kinds = KINDS | dict(areas)
         self.stored = [model for model in self.models.values() if model.is_stored]
         self.notes: list[str] = []
         self.problems: list[str] = []  # The run does all else, and then fails with these.
@@ -55,7 +57,7 @@ class Run:
                 "--full-refresh redoes derived models where their parents still have the rows. It "
                 "does not load files again, and it leaves releases, sums and public/ as they are."
             )
-        for model in self.models.values():
+        for model in sorted(self.models.values(), key=lambda model: model.depth):
             self.show(model)
 
     def close(self, error_count: int) -> None:
@@ -86,7 +88,7 @@ class Run:
             state["release_period"] = wanted
 
     def prepare_tables(self) -> None:
-        """Declare each table. A change that old rows cannot follow is refused before any is made."""
+        """Declare each table. A change that old rows cannot follow is refused before any other."""
         declared = [
             (self.planner.table(model.name), model, model.schema)
             for model in self.stored
@@ -121,7 +123,7 @@ class Run:
         return self.kind(owner).plan(self.planner, owner, owner in self.to_redo)
 
     def is_idle(self, name: str) -> bool:
-        """Whether a model's SQL is not needed in this run. A job that it finds waits for `start`."""
+        """Whether a model's SQL is needless in this run. A job that it finds waits for `start`."""
         model = self.models.get(name)
         if model is None or not model.is_stored:
             return model is not None and model.storage == "ephemeral"

@@ -76,7 +76,7 @@ def conform(table: Table, model: Model, schema: pa.Schema, is_migrating: bool = 
                 files.replace_file(
                     file.path, partial(write_anew, db, model, schema, is_migrating, file)
                 )
-    table.declare(schema)
+    table.declare(pa.schema([field.with_nullable(True) for field in schema], schema.metadata))
 
 
 def write_anew(

@@ -46,7 +46,7 @@ class Stored(NamedTuple):
 class Sighting(NamedTuple):
     path: Path
     column: str
-    count: int
+    row_count: int
     is_forgotten_here: bool  # Otherwise the text is forgotten only in another field.
 
 

@@ -80,11 +80,18 @@ def count_periods(path: Path) -> Counter[str | None]:
 
 
 class Table:
-    def __init__(self, folder: Path, is_private: bool) -> None:
+    """A part without rows shows when someone came whose views were withheld. So a public table
+    lists those elsewhere, in its `empty_parts_file`."""
+
+    def __init__(
+        self, folder: Path, is_private: bool, empty_parts_file: Path | None = None
+    ) -> None:
         self.folder, self.is_private = folder, is_private
         self.schema_file, self.parts_file = folder / SCHEMA_FILE, folder / PARTS_FILE
+        self.empty_parts_file = empty_parts_file
         way_back = "Delete private/." if is_private else "Restore the home from a backup."
         listed = files.read_json(self.parts_file, way_back)
+        listed |= files.read_json(empty_parts_file, way_back) if empty_parts_file else {}
         # Expiry deletes private files, and their parts go with them.
         there = set(files.names(folder)) if is_private else listed.get("files", {})
         self.hold(

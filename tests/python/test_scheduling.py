@@ -10,8 +10,10 @@ from datetime import UTC, datetime, timedelta
 import duckdb
 import pytest
 from filelock import FileLock
-from support import DAY, FIREFOX, NOW, Site, crowd, line
+from support import DAY, FIREFOX, NOW, Site, crowd, find, line
 
+from datadiet.dbt_plugin import idle
+from datadiet.dbt_plugin.project import PROJECT
 from datadiet.inputs.files import not_ingested
 from datadiet.store import files, home
 from datadiet.store.tables import Table
@@ -266,3 +268,24 @@ def test_inputs_that_load_side_by_side_are_all_remembered(site, events):
     settings = {**events.settings, "webrequest_path": site.logs, "device_visits_path": visits}
     site.run(**settings)
     assert not not_ingested({name: str(path) for name, path in settings.items()})
+
+
+def test_two_years_of_a_small_site_make_few_files(site):
+    days = (DAY - timedelta(days=count) for count in range(730))
+    log = site.write(text for day in days for text in crowd(ips=24, at=day))
+    site.run()
+    sizes = [path.stat().st_size for path in site.home.rglob("*") if path.is_file()]
+    assert site.outcomes() == {"published": 730 * 144}
+    assert len(sizes) <= 1500
+    assert sum(sizes) <= 2 * log.stat().st_size
+
+
+def test_public_does_not_show_when_a_withheld_reader_came(site):
+    site.write(crowd() + crowd(ips=1, at=DAY + timedelta(days=1)))
+    site.run()
+    assert site.outcomes() == {"published": 72, "withheld": 6}
+    assert find(f"{DAY:%F}", site.home / "public")
+    assert not find(f"{DAY + timedelta(days=1):%F}", site.home / "public")
+    assert idle.has_nothing_to_do(
+        PROJECT, site.settings | {"webrequest_path": str(site.logs)}, print
+    )

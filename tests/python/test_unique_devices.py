@@ -277,9 +277,9 @@ def test_a_month_is_counted_from_the_first_day_of_its_logs(site):
         site.write(on(day, 40, "11.0.1"), f"day-{day}.log")
         site.run(**COOKIES)
     assert counts(site, "unique_devices_monthly") == month
-    assert counts(site, "unique_devices_daily", "day(period_start)", "project != 'Redacted'") == {
-        day: (40, 0) for day in (3, 4, 16, 17)
-    }
+    assert counts(
+        site, "unique_devices_daily", "day(period_start)", "project != 'Redacted'"
+    ) == dict.fromkeys((3, 4, 16, 17), (40, 0))
 
 
 def test_supplements_stand_alone_and_add_only_unseen_clients(site, capsys):

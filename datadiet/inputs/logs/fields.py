@@ -22,7 +22,6 @@ TEXTS = (
 SCHEMA = pa.schema(
     {"line": pa.string(), "requested_at": pa.timestamp("us"), **dict.fromkeys(TEXTS, pa.string())}
 )
-BLANKS = pa.array(["", "-"])
 # Servers log the request line as it came, so its target may have spaces.
 REQUEST = Pattern(
     "",
@@ -52,7 +51,7 @@ class Options:
 
 
 def without_blanks(values: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(values, BLANKS), None, values)
+    return pc.if_else(pc.is_in(values, pa.array(["", "-"])), None, values)
 
 
 def joined(*columns: pa.Array, by: str = "") -> pa.Array:

@@ -137,6 +137,6 @@ class Cuts:
         return pa.StringArray.from_buffers(2 * len(bounds), offsets, self.text, valid)
 
     def column(self, number: int) -> pa.Array:
-        rows = np.arange(0, 2 * len(self.lines), 2, np.int32)
+        rows = np.arange(0, 2 * len(self.lines), 2, dtype=np.int32)
         mask = None if self.fits.all() else ~self.fits
         return self.stretches(self.bounds[number]).take(pa.array(rows, mask=mask))

@@ -141,7 +141,7 @@ models:
 
   - name: pageviews_by_page_daily
     description: >
-      Views by day and page: a sum over `pageviews_sanitized`.
+      Views by day and page: a sum over all released views.
     config:
       contract: {enforced: true}
       meta: {zone: public}
@@ -154,7 +154,7 @@ models:
 
   - name: pageviews_by_country_daily
     description: >
-      Views by day and country: a sum over `pageviews_sanitized`. A protected country and its
+      Views by day and country: a sum over all released views. A protected country and its
       continent read `Redacted`.
     config:
       contract: {enforced: true}
@@ -171,7 +171,7 @@ models:
 
   - name: pageviews_by_browser_daily
     description: >
-      Views by day, system and browser: a sum over `pageviews_sanitized`.
+      Views by day, system and browser: a sum over all released views.
     config:
       contract: {enforced: true}
       meta: {zone: public}
@@ -187,7 +187,7 @@ models:
 
   - name: pageviews_by_referer_daily
     description: >
-      Views by day and by where their readers came from: a sum over `pageviews_sanitized`.
+      Views by day and by where their readers came from: a sum over all released views.
     config:
       contract: {enforced: true}
       meta: {zone: public}
@@ -201,7 +201,7 @@ models:
 
   - name: pageviews_by_page_hourly
     description: >
-      Views by hour, access method and page: a sum over `pageviews_sanitized`. It has rows only for
+      Views by hour, access method and page: a sum over all released views. It has rows only for
       hours released under `site: wikimedia`, as on a smaller site the hour points at the reader.
     config:
       contract: {enforced: true}
