@@ -117,7 +117,7 @@ def forget_values(home: Home, values: list[Value], commit: Commit | None) -> Non
         counts: Counter[tuple[bool, str]] = Counter()
         paths = set()
         for seen in sightings(stored, new, anywhere=True):
-            counts[seen.is_forgotten_here, seen.column] += seen.count
+            counts[seen.is_forgotten_here, seen.column] += seen.row_count
             paths |= {seen.path} if seen.is_forgotten_here else set()
         for (is_hidden, column), count in sorted(counts.items()):
             place = f"{count:,} value(s) of {stored}.{column}"

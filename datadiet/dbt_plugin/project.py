@@ -107,6 +107,8 @@ def plain(message: str) -> str:
     """dbt's message without the lines that only say where in dbt or Python it arose."""
     noise = ("Runtime Error", "Compilation Error", "Database Error", "> in ", "> called by")
     message = message.rpartition("DietError: ")[2].partition("\n\nAt:")[0]
+    if re.search(r"(Compilation|Binder|Catalog|Parser) Error", message):  # A fault in a file.
+        message = re.sub(r"\w+ Error in (?:model|test) \w+ \((.+)\)", r"In \1:", message)
     lines = (line.strip() for line in message.splitlines())
     return "\n".join(line for line in lines if line and not line.startswith(noise))
 

@@ -46,10 +46,10 @@ class World:
         number = next(self.numbers)
         at = self.now - timedelta(days=self.chance.choice([0, 0, 1, 3, 100]), seconds=number)
         self.append(self.site.logs / "access.log", "".join(crowd(at=at, network=f"11.7.{number}")))
-        event = {"dt": f"{at:%FT%TZ}", "n": number, "id": f"PERSON{number}"}
+        event = {"dt": f"{at:%FT%TZ}", "n": number, "id": f"someone{number}"}
         self.append(self.events.path("t/live.jsonl"), json.dumps(event) + "\n")
         header = "device_id,app_id,visited_at\n"
-        self.append(self.visits / f"{number}.csv", f"{header}PERSON{number},app,{at:%FT%TZ}\n")
+        self.append(self.visits / f"{number}.csv", f"{header}someone{number},app,{at:%FT%TZ}\n")
         self.requests[at.date()] += 72
         self.sent[number] = at.date()
 
@@ -121,8 +121,8 @@ class World:
 
         held = [device for (device,) in self.site.query("select device_id from stg_device_visits")]
         assert len(held) == len(set(held)), self.steps
-        recent = {f"person{n}" for n, day in self.sent.items() if str(day) > self.last_expired_day}
-        is_whole = recent <= {device.lower() for device in held}
+        recent = {f"someone{n}" for n, day in self.sent.items() if str(day) > self.last_expired_day}
+        is_whole = recent <= set(held)
         assert is_whole or "device_visits_path: ignored" in self.said, self.steps
 
     @property
@@ -156,4 +156,4 @@ def test_nothing_doubles_goes_missing_or_outlives_its_time(site, events, seed, c
     world.run()
     world.now += timedelta(days=2)
     world.run()
-    assert not find("11.7.1.", site.home) + find("PERSON", site.home) + find("person", site.home)
+    assert not find("11.7.1.", site.home) + find("someone", site.home)

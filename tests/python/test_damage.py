@@ -50,7 +50,7 @@ def test_an_empty_list_of_inputs_is_made_anew(home):
 def test_a_project_that_does_not_parse_still_expires(home, monkeypatch):
     home.edit_project("models/broken.sql", "", "select {{ oops(")
     monkeypatch.chdir(home.project)
-    with pytest.raises(DietError, match="broken"):
+    with pytest.raises(DietError, match=r"models/broken\.sql"):
         home.run()
     assert not find(OLD_IP, home.home)
 

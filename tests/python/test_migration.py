@@ -17,9 +17,14 @@ from python_udfs.errors import DietError
 
 TOKEN = "/share/k3J9x7Qp2LmZ8vB4nT6w"
 MAIL = "ada@example.org"
-# The tables that today's rules rewrite. All others keep their very rows.
-REWRITTEN = {"pageviews_sanitized", "pageviews_by_page_daily", "pageviews_by_country_daily"}
-REWRITTEN |= {"unique_devices_daily", "unique_devices_monthly"}
+# The tables that today's rules rewrite, with what must add up. All others keep their very rows.
+REWRITTEN = {
+    **{f"pageviews_{name}": "view_count" for name in ("sanitized", "by_page_daily")},
+    "pageviews_by_country_daily": "view_count",
+    "unique_devices_daily": "uniques_estimate",
+    "unique_devices_monthly": "uniques_estimate",
+    "app_quality_daily": "id_count",
+}
 
 
 def with_host(lines):
@@ -68,7 +73,7 @@ def test_every_row_is_still_there(old, migrated):
         columns = [name for name, *_ in old.query(f"describe {table}")]
         rows = f"""select "{'", "'.join(columns)}" from {table} order by all"""
         if table in REWRITTEN:
-            rows = f"select {columns[0]}, sum({columns[-1]}) from {table} group by 1 order by 1"
+            rows = f"select {columns[0]}, sum({REWRITTEN[table]}) from {table} group by 1 order by 1"
         before = old.query(rows)
         assert before, table
         assert migrated.query(rows) == before, table
