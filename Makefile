@@ -4,7 +4,11 @@ PYTHON ?= python$(VERSION)
 EXTRAS ?= dev
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: install demo test test-spark lint bench
+# Version 0.1.0, which the tests of the migration and some benchmarks run. It needs python3.11.
+RELEASED := $(VENV)/released
+export DATADIET_RELEASED ?= $(abspath $(wildcard $(RELEASED)/bin/datadiet))
+
+.PHONY: install released demo test test-spark lint bench
 
 install: $(VENV)/.installed-$(EXTRAS)
 
@@ -16,6 +20,11 @@ $(VENV)/.installed-%: pyproject.toml constraints.txt .python-version
 	test -d $(VENV)/lib/python$(VERSION) || $(PYTHON) -m venv --clear $(VENV)
 	$(VENV)/bin/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@
+
+released: install
+	python3.11 -m venv --clear $(RELEASED)
+	git archive --prefix=source/ d97f7f5 | tar -x -C $(RELEASED)
+	$(RELEASED)/bin/pip install --quiet --constraint $(RELEASED)/source/constraints.txt $(RELEASED)/source
 
 demo: install
 	$(VENV)/bin/datadiet demo

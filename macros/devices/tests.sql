@@ -77,7 +77,10 @@ anti join verdicts as known
 
 with named as (
     select *, {{ datadiet.threshold(var('min_devices'), 'min_devices') }} as fewest_ids
-    from (select *, cast(day as timestamp) as period_start from {{ model }}) as apps
+    from (
+        select cast(day as timestamp) as period_start, app_id, verdict, visit_count, id_count, min_devices
+        from {{ model }}
+    ) as apps
     where app_id != 'Redacted' and verdict = 'passed' and min_devices > 0
 ),
 

@@ -36,7 +36,7 @@
 {% macro resource_clues() %}
     {%- set served_type = "case when status_code < 300 or status_code = 304 then lower(content_type) end" %}
     {{ lower_case('path') }} as lower_path,
-    if(contains(path, '.'), lower(split_part(path, '.', -1)), '') as extension,
+    if(contains(path, '.'), {{ lower_case("split_part(path, '.', -1)") }}, '') as extension,
     {{ served_type }} as served_type,
     coalesce(
         {{ served_type }} like 'text/html%' or {{ served_type }} like 'application/xhtml%',

@@ -73,7 +73,8 @@ def test_every_row_is_still_there(old, migrated):
         columns = [name for name, *_ in old.query(f"describe {table}")]
         rows = f"""select "{'", "'.join(columns)}" from {table} order by all"""
         if table in REWRITTEN:
-            rows = f"select {columns[0]}, sum({REWRITTEN[table]}) from {table} group by 1 order by 1"
+            rows = f"select {columns[0]}, sum({REWRITTEN[table]}) from {table} group by 1"
+            rows += " order by 1"
         before = old.query(rows)
         assert before, table
         assert migrated.query(rows) == before, table

@@ -74,7 +74,7 @@ def load(site, table="stg_webrequests", /, **settings):
     ("make", "settings"),
     [
         (custom, {"webrequest_format": CUSTOM, "trusted_proxies": 0}),
-        (caddy, {"webrequest_format": "caddy", "trusted_proxies": 1}),
+        (caddy, {"webrequest_format": "caddy", "trusted_proxies": 1, "log_time_zone": "UTC"}),
         (wikimedia_json, {"webrequest_format": "wikimedia_json", "site": "wikimedia"}),
     ],
 )
@@ -163,6 +163,6 @@ def test_a_damaged_file_is_named_and_harms_only_itself(spark):
     log = spark.write(gzip.compress("".join(crowd()).encode())[:-20], "cut.gz")
     with pytest.raises(DietError) as refusal:
         run.build(spark.in_process({"webrequest_path": spark.logs}), "--select=stg_webrequests")
-    assert f"{log} is a damaged or unfinished gzip file." in str(refusal.value)
+    assert f"{log} is a damaged or unfinished compressed file." in str(refusal.value)
     assert "Traceback" not in str(refusal.value)
     assert spark.query("select ip from stg_webrequests") == [("192.0.2.1",)]
