@@ -39,7 +39,7 @@ QUERY_TUNING = {
     "spark.sql.autoBroadcastJoinThreshold": "4m",  # Of Parquet, which can unpack to 50 times that.
     "spark.sql.adaptive.autoBroadcastJoinThreshold": "32m",
     "spark.sql.adaptive.localShuffleReader.enabled": "false",  # It can give one task all rows.
-    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64m",
+    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "16m",  # It cannot spill.
     "spark.sql.constraintPropagation.enabled": "false",  # It keeps equal shuffles apart.
     "spark.sql.maxPlanStringLength": "10000",
     "spark.sql.ui.explainMode": "simple",

@@ -142,7 +142,7 @@ def test_a_project_switches_to_spark_connect_and_keeps_its_history(duck, spark, 
         assert "audit refused unsafe: datadiet_min_networks_per_row" in output
 
     assert_same_marts(duck, spark)
-    assert spark.outcomes() == {"published": 218}
+    assert spark.outcomes() == {"published": 217, "withheld": 1}
     titles = {title for (title,) in spark.query("select page_title from pageviews_sanitized")}
     assert titles == {"Redacted", "/rare", *(f"/page-{n}" for n in range(1, 6))}
     assert find("/page-0", spark.home / "public", spark.home / "retained") == []
