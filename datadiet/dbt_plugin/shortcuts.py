@@ -1,8 +1,10 @@
 """Spare dbt the work that a run of this project does not need. None of it changes a result."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
+import parsedatetime
 from dbt import compilation
 from dbt.artifacts.schemas.results import RunStatus
 from dbt.artifacts.schemas.run import RunResult
@@ -12,6 +14,8 @@ from datadiet.dbt_plugin import bridge
 
 compile_model, execute_model = ModelRunner.compile, ModelRunner.execute
 parse_and_inject = compilation.inject_ctes_into_sql
+# For the result of each query, dbt has the same tables for reading dates built anew.
+date_constants = functools.cache(parsedatetime.Constants)
 
 
 def compile_if_due(runner: Any, manifest: Any) -> Any:
@@ -39,3 +43,4 @@ def inject_ctes(sql: str, ctes: Sequence[Any]) -> str:
 def install() -> None:
     ModelRunner.compile, ModelRunner.execute = compile_if_due, execute_if_due  # type: ignore[method-assign,assignment]
     compilation.inject_ctes_into_sql = inject_ctes
+    parsedatetime.Constants = date_constants

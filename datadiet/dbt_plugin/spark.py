@@ -255,7 +255,8 @@ def without_zones(rows: DataFrame) -> DataFrame:
 
 
 def laid_out(rows: DataFrame, layout: Layout) -> DataFrame:
-    rows, order = without_zones(rows), [f.expr(key).asc_nulls_last() for key in layout.order]
+    rows = without_zones(rows).select(*dict.fromkeys([*layout.columns, *rows.columns]))
+    order = [f.expr(key).asc_nulls_last() for key in layout.order]
     if layout.file_key:
         rows, order = (
             rows.withColumn(PARTITION, f.expr(layout.file_key)),

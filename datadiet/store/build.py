@@ -27,24 +27,27 @@ MONTH = "year(period_start) * 100 + month(period_start)"
 
 @dataclass(frozen=True)
 class Layout:
-    """How the engine writes a model's rows: a folder for each value of the SQL `file_key`."""
+    """How the engine writes a model's rows: a folder for each value of the SQL `file_key`. The
+    declared `columns` come first, so that a file can move into its table as it is."""
 
     file_key: str | None
     order: list[str]
     compression: str
+    columns: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, model: Model, planner: Planner, has_one_period: bool) -> Layout:
         """A lasting table has a file for each month. It is sorted, as the order in which rows came
         would show who read what. A private file holds only days that expire together."""
         is_split = model.has_periods and not has_one_period
+        columns = tuple(column.name for column in model.columns if model.schema)
         if model.zone != "private":
             order = model.meta.get("order", [column.name for column in model.columns])
             by_month = f"coalesce({MONTH}, 0)" if is_split else None
-            return cls(by_month, ["period_start"] * is_split + order, "zstd")
+            return cls(by_month, ["period_start"] * is_split + order, "zstd", columns)
         is_old = f"cast(period_start as date) <= date '{planner.last_expired_day}'"
         day = f"coalesce(if({is_old}, year(period_start), ({MONTH}) * 100 + day(period_start)), 0)"
-        return cls(day if is_split else None, model.meta.get("order", []), "snappy")
+        return cls(day if is_split else None, model.meta.get("order", []), "snappy", columns)
 
 
 class Build:

@@ -149,8 +149,11 @@ class Commit:
             ready = first.path.rename(self.draft(table)) if leaves_private else first.path
         else:
             rows = (some for file, parts in kept for some in table.rows(file, parts))
-            joined = pa.concat_tables(some.select(schema.names).cast(schema) for some in rows)
-            pq.write_table(joined, ready := self.draft(table), compression="zstd")
+            pieces = (some.select(schema.names).cast(schema) for some in rows)
+            ready = self.draft(table)
+            with pq.ParquetWriter(ready, schema, compression="zstd") as writer:
+                for piece in [pa.concat_tables(pieces)] if is_small(sources) else pieces:
+                    writer.write_table(piece)
             # Old rows expire by the time at which they were last written.
             written = max(file.path.stat().st_mtime for file in sources)
             if table.is_private:

@@ -129,10 +129,11 @@ class Table:
     def rows(self, file: File, parts: Collection[Part]) -> Iterator[pa.Table]:
         """The rows of some of a file's parts."""
         with pq.ParquetFile(file.path) as opened:
+            if all(part in parts for part, _ in file.runs):
+                yield from map(opened.read_row_group, range(opened.num_row_groups))
+                return
             rows = opened.read()
-        if all(part in parts for part, _ in file.runs):
-            yield rows
-        elif self.is_private:
+        if self.is_private:
             starts = [periods.start(part.period) for part in file.parts.intersection(parts)]
             yield rows.filter(pc.is_in(rows["period_start"], pa.array(starts, pa.timestamp("us"))))
         else:

@@ -80,7 +80,9 @@
 {#- Ephemeral models are marked `not materialized`: reading them twice costs less than keeping them. -#}
 {% macro duckdb__write_parquet(rows, folder, layout) -%}
     copy (
-        select *{{ ', ' ~ layout.file_key ~ ' as file_key' if layout.file_key }}
+        {%- set declared = layout.columns | map('tojson') | join(', ') %}
+        select {{ declared ~ ', * exclude (' ~ declared ~ ')' if declared else '*' }}
+        {{- ', ' ~ layout.file_key ~ ' as file_key' if layout.file_key }}
         from {{ modules.re.sub('(__dbt__cte__[a-z_]+ as) [(]', '\\1 not materialized (', rows) }}
         {%- if layout.order and not layout.file_key %}
         order by {{ layout.order | join(', ') }}

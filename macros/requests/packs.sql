@@ -19,7 +19,9 @@
 
 {#- Software that was stored before a field was added ends without it. -#}
 {% macro unpacked(pack, field) -%}
-    {%- set value = 'split_part(' ~ pack ~ ', chr(31), ' ~ (packed_fields(pack).index(field) + 1) ~ ')' -%}
+    {%- set position = packed_fields(pack).index(field) + 1 -%}
+    {%- set first = 'left(' ~ pack ~ ', instr(' ~ pack ~ ', chr(31)) - 1)' -%}
+    {%- set value = first if position == 1 and pack == 'geography' else 'split_part(' ~ pack ~ ', chr(31), ' ~ position ~ ')' -%}
     {{ value if pack == 'geography' else 'coalesce(nullif(' ~ value ~ ", ''), " ~ missing_value(pack) ~ ')' }}
 {%- endmacro %}
 

@@ -8,7 +8,7 @@ with requests as (
         *,
         case when host not in ('', '-', '_') then host end as logged_host,
         case when x_analytics not in ('', '-') then x_analytics end as logged_analytics,
-        if(contains(target, '#'), split_part(target, '#', 1), target) as url
+        if(contains(target, '#'), left(target, instr(target, '#') - 1), target) as url
     from {{ source('inputs', 'log_lines') }}
 
 ),
@@ -17,7 +17,7 @@ parted as (
 
     select
         *,
-        if(contains(url, '?'), split_part(url, '?', 1), url) as logged_path
+        if(contains(url, '?'), left(url, instr(url, '?') - 1), url) as logged_path
     from requests
 
 )

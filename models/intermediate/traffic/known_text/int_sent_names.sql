@@ -69,25 +69,42 @@ senders as (
 
 ),
 
-named as (
+-- Few kinds of software are sent by many clients, so each is taken apart only once.
+software_names as (
 
     select
-        senders.*,
+        software,
         fields.field,
         case fields.field
             {%- for field in packed_fields('software') %}
                 when '{{ field }}' then {{ unpacked('software', field) }}
             {%- endfor %}
-            {%- for field in rare_fields %}
-                when '{{ field }}' then {{ field }}
-            {%- endfor %}
             else software
-        end as text,
-        fields.field != 'software' and (is_person or fields.field = 'campaign') as is_witness
+        end as text
+    from (select distinct software from senders) as packs
+    cross join (values ('software'), ('{{ packed_fields('software') | join("'), ('") }}')) as fields (field)
+
+),
+
+named as (
+
+    select
+        senders.*,
+        names.field,
+        names.text,
+        is_person and names.field != 'software' and not {{ is_short_version('names.field', 'names.text') }}
+            as is_witness
     from senders
-    cross join (
-        values ('software'), ('{{ (packed_fields('software') + rare_fields | list) | join("'), ('") }}')
-    ) as fields (field)
+    inner join software_names as names using (software)
+    {%- for field in rare_fields %}
+        union all
+        select
+            *,
+            '{{ field }}' as field,
+            {{ field }} as text,
+            {{ 'true' if field == 'campaign' else 'is_person' }} as is_witness
+        from senders
+    {%- endfor %}
 
 )
 
@@ -97,7 +114,7 @@ select distinct
     '-' as project,
     text,
     false as is_listed,
-    case when is_witness and not {{ is_short_version('field', 'text') }} then ip end as ip,
+    case when is_witness then ip end as ip,
     case
         when is_person and {{ needs_kinds_of_software('field') }}
             then {{ software_kind('has_user_agent') }}
