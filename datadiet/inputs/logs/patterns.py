@@ -79,7 +79,7 @@ class Cuts:
         self.edges = np.frombuffer(offsets, np.int32, len(lines) + 1, 4 * lines.offset)
         self.bounds = np.empty((len(pattern.variables), len(lines), 2), np.int32)
         self.fits = np.array(lines.is_valid())
-        self.every_other = pa.py_buffer(b"\x55" * (len(lines) // 4 + 1))
+        self.places: dict[str, np.ndarray] = {}  # Of each delimiter, in all the bytes.
 
     def at_delimiters(self) -> None:
         """In nearly every line, each variable ends at the first character that could end it.
@@ -101,10 +101,11 @@ class Cuts:
 
     def find(self, delimiter: str, starts: np.ndarray) -> np.ndarray:
         """Where the delimiter next is in each line, or else where the line ends."""
-        rests = self.stretches(np.column_stack([starts, self.edges[1:]]), self.every_other)
-        distances = pc.find_substring(rests, delimiter).buffers()[1]
-        found = np.frombuffer(distances, np.int32, len(rests))[::2]
-        return np.where(found < 0, self.edges[1:], starts + found)
+        if delimiter not in self.places:
+            found = np.flatnonzero(self.bytes == delimiter.encode()[0])
+            self.places[delimiter] = np.append(found, len(self.bytes))
+        places = self.places[delimiter]
+        return np.minimum(places[places.searchsorted(starts)], self.edges[1:])
 
     def skip(self, at: np.ndarray, fixed: str) -> np.ndarray:
         for byte in fixed.encode():
@@ -131,10 +132,10 @@ class Cuts:
             at = end + len(self.pattern.variables[number].after.encode())
         self.fits[rows] = True
 
-    def stretches(self, bounds: np.ndarray, valid: pa.Buffer | None = None) -> pa.Array:
+    def stretches(self, bounds: np.ndarray) -> pa.Array:
         """Without a copy: every other text is a line's stretch, and the rest lies between them."""
         offsets = pa.py_buffer(np.append(bounds, self.edges[-1:]))
-        return pa.StringArray.from_buffers(2 * len(bounds), offsets, self.text, valid)
+        return pa.StringArray.from_buffers(2 * len(bounds), offsets, self.text)
 
     def column(self, number: int) -> pa.Array:
         rows = np.arange(0, 2 * len(self.lines), 2, dtype=np.int32)
