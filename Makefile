@@ -30,7 +30,7 @@ demo: install
 	$(VENV)/bin/datadiet demo
 
 test: install
-	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --ignore tests/python/spark
+	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --ignore tests/python/spark
 
 test-spark: install $(VENV)/.installed-spark
 	$(VENV)/bin/pytest tests/python/spark

@@ -9,6 +9,7 @@ from dbt import compilation
 from dbt.artifacts.schemas.results import RunStatus
 from dbt.artifacts.schemas.run import RunResult
 from dbt.task.run import ModelRunner
+from sqlparse.engine import grouping
 
 from datadiet.dbt_plugin import bridge
 
@@ -44,3 +45,5 @@ def install() -> None:
     ModelRunner.compile, ModelRunner.execute = compile_if_due, execute_if_due  # type: ignore[method-assign,assignment]
     compilation.inject_ctes_into_sql = inject_ctes
     parsedatetime.Constants = date_constants
+    # dbt's own commands lift these limits. sqlfluff does not, and would skip the largest models.
+    grouping.MAX_GROUPING_DEPTH = grouping.MAX_GROUPING_TOKENS = None

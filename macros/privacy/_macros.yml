@@ -64,6 +64,17 @@ macros:
     description: SQL for whether some of a text has the shape of a token, or of an e-mail or IP address.
     arguments: [*text]
 
+  - name: one_column
+    description: A `values` list with a row for each name.
+    arguments:
+      - {name: names, description: Plain words.}
+
+  - name: join_known_text
+    description: For each column, a left join to what its texts show as, under the name `known_<field>`.
+    arguments:
+      - {name: rows, description: The name of the relation that has the columns.}
+      - {name: fields, description: The columns.}
+
   - name: secret_pattern
     description: The regular expression of `looks_secret`.
 

@@ -120,3 +120,16 @@
 {% macro witnesses_kept() %}
     {% do return(2 * var('min_page_ips') | int) %}
 {% endmacro %}
+
+
+{% macro one_column(names) -%}
+    values ('{{ names | join("'), ('") }}')
+{%- endmacro %}
+
+
+{% macro join_known_text(rows, fields) -%}
+    {%- for field in fields %}
+    left join {{ known_text(field) }} as known_{{ field }}
+        on {{ rows }}.period_start = known_{{ field }}.period_start and {{ rows }}.{{ field }} = known_{{ field }}.text
+    {%- endfor %}
+{%- endmacro %}

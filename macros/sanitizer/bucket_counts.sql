@@ -12,13 +12,17 @@
             {{ key }},
             count(network_key) as network_count,
             count(page_key) as page_count,
-            cast(max(if(page_key is null, views, 0)) as bigint) as top_network_views,
-            cast(sum(if(page_key is null, views, 0)) as bigint) as view_count,
+            cast(max(views) as bigint) as top_network_views,
+            cast(sum(views) as bigint) as view_count,
             {{ sketch('page_key') }} as page_sketch
         from (
-            select {{ key }}, network_key, page_key, sum(view_count) as views
+            select {{ key }}, network_key, null as page_key, sum(view_count) as views
             from {{ views }}
-            group by grouping sets (({{ key }}, network_key), ({{ key }}, page_key))
+            group by {{ key }}, network_key
+            union all
+            select {{ key }}, null as network_key, page_key, 0 as views
+            from {{ views }}
+            group by {{ key }}, page_key
         ) as networks_and_pages
         group by {{ key }}
     ) as figures

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from ipaddress import IPv4Network, IPv6Network, ip_network
+from itertools import groupby
 
 IPV6_BITS = 64  # A canonical IP has no more.
 
@@ -18,7 +19,9 @@ def range_pattern(ranges: Iterable[str]) -> str:
 def ipv4_pattern(network: IPv4Network) -> str:
     octets = []
     for first, last in zip(network[0].packed, network[-1].packed, strict=True):
-        values = "|".join(map(str, range(first, last + 1)))
+        numbers = map(str, range(first, last + 1))
+        tens = groupby(numbers, lambda number: number[:-1])
+        values = "|".join(f"{ten}[{''.join(number[-1] for number in some)}]" for ten, some in tens)
         octets.append("[0-9]+" if last - first == 255 else f"(?:{values})")
     return "[.]".join(octets) + "$"
 

@@ -7,18 +7,21 @@ import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import log_support as logs
 import pytest
+import time_machine
 from log_support import WRITERS, Request
 from s3_support import bucket, s3_server  # noqa: F401
 from support import DAY, crowd, find, line
 
 from datadiet.inputs import buckets, lines
-from datadiet.inputs.files import fetched, list_files
+from datadiet.inputs.files import InputFile, Ledger, fetched, list_files, not_ingested
 from datadiet.inputs.logs import reading
+from datadiet.store.home import Home
 from python_udfs.errors import DietError
 
 
@@ -179,3 +182,17 @@ def test_logs_events_and_visits_load_from_a_bucket(site, bucket, monkeypatch):  
 def test_a_bucket_that_does_not_exist_is_named(s3_server):  # noqa: F811
     with pytest.raises(DietError, match="s3://no-such-bucket/logs"):
         list_files("webrequest_path", "s3://no-such-bucket/logs")
+
+
+def test_a_path_that_another_has_replaced_stops_holding_purge_back(site):
+    def load(name):
+        path = site.write([line("11.0.0.1")], name)
+        Ledger(Home()).record([InputFile.at(path)], {str(path): "webrequest_path"}, [])
+
+    load("old.log")
+    old = site.write([line("11.0.0.2")] * 2, "old.log")
+    load("new.log")
+    assert not_ingested({}) == {old}
+    with time_machine.travel(datetime.now(UTC) + timedelta(days=31)):
+        load("newer.log")
+    assert not_ingested({}) == set()

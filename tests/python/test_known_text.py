@@ -3,7 +3,11 @@
 import pytest
 from known_text_support import FORMAT, KINDS, PAGES, TOKEN, ago, month, networks, settings, views
 from known_text_support import loaded as loaded
+from mmdb_writer import MMDBWriter
+from netaddr import IPSet
 from support import DAY, find
+
+from datadiet.demo.geo import record
 
 
 def title(site, page, day=DAY):
@@ -151,3 +155,17 @@ def test_a_real_log_is_mostly_named(site, outside):
     named = sum(n for name, n in titles.items() if name != "Redacted" and not name.endswith("/*"))
     assert named >= 0.55 * total
     assert titles.get("Redacted", 0) <= 0.05 * total
+
+
+def test_a_rare_countrys_continent_and_a_hosts_address_stay_out_of_public(site):
+    places = {"21.0.0.0/16": ("Iran", "IR"), "22.0.0.0/16": ("China", "CN")}
+    writer = MMDBWriter(database_type="Test-City")
+    for network, country in places.items():
+        writer.insert_network(IPSet([network]), record("Asia", *country, "Region", "Town"))
+    writer.to_db_file(str(database := site.folder / "geo.mmdb"))
+    readers = networks(2, prefix="21.0") + networks(1, prefix="22.0")
+    site.write(views(PAGES, readers, KINDS[:1], host="203.0.113.5"))
+    site.run(webrequest_format=FORMAT, geoip_database=database)
+    shown = "select distinct project, continent, country from "
+    assert site.query(shown + "pageviews_sanitized") == [("site", "Asia", "Redacted")]
+    assert site.query(shown + "pageviews_by_country_daily") == [("site", "Redacted", "Redacted")]

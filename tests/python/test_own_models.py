@@ -235,3 +235,7 @@ def test_an_installed_datadiet_runs_the_checkout_it_is_called_in(site, monkeypat
     monkeypatch.chdir(site.project)
     site.run()
     assert sum(row[1] for row in site.marts()["plain"]) == 72
+
+
+def test_the_study_runs_in_a_project_of_ones_own(own):
+    assert "72 requests" in own.call("datadiet", "study")

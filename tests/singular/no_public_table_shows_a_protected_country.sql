@@ -4,5 +4,6 @@ where false
 {%- for name, table in public_places().items() %}
     union all
     select '{{ name }}' as model_name
-    from ({{ test_shows_no_protected_country(table.relation, table.places, table.period) }}) as shown
+    from
+        ({{ test_shows_no_protected_country(table.relation, table.places, table.period) }}) as shown
 {%- endfor %}

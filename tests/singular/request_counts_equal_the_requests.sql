@@ -4,7 +4,9 @@
 
 with releases as (
 
-    select period_start, max(release) as release
+    select
+        period_start,
+        max(release) as release
     from {{ ref('int_known_text') }}
     group by period_start
 

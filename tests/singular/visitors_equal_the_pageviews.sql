@@ -13,7 +13,10 @@ with days as (
 
 hosts as (
 
-    select distinct period_start, cast(period_start as date) as day, text as project
+    select distinct
+        period_start,
+        cast(period_start as date) as day,
+        text as project
     from {{ ref('int_known_text') }}
     where field = 'project' and cast(period_start as date) in (select days.day from days)
 
@@ -21,7 +24,10 @@ hosts as (
 
 known_hosts as (
 
-    select distinct cast(period_start as date) as day, text as project, text as known_project
+    select distinct
+        cast(period_start as date) as day,
+        text as project,
+        text as known_project
     from {{ known_text('project') }} as verdicts
     where shown_as = text
 

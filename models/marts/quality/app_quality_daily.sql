@@ -1,5 +1,5 @@
 -- One row for each app and day: its figures over the last 7 days, and its verdict. A rare app could
--- point at its few users, so those that passed pool. An id counts once for each pooled app that saw it.
+-- point at its few users, so those that passed pool. An id counts once for each pooled app.
 with apps as (
 
     select

@@ -51,6 +51,16 @@ neighbours as (
 
 ),
 
+shown as (
+
+    select distinct
+        row_key,
+        day_start,
+        shown_project
+    from numbered
+
+),
+
 counts as (
 
     select
@@ -71,4 +81,4 @@ select
     counts.visit_count,
     counts.single_page_visit_count
 from counts
-inner join (select distinct row_key, day_start, shown_project from numbered) as shown using (row_key)
+inner join shown using (row_key)

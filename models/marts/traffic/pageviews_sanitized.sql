@@ -14,6 +14,13 @@ with alike as (
 
 ),
 
+twins as (
+
+    select * from alike
+    where first_key != bucket_key
+
+),
+
 counts as (
 
     select
@@ -24,9 +31,8 @@ counts as (
         referer_name,
         campaign,
         count(*) as view_count
-    from {{ ref('int_released_views') }} as views
-    left join (select * from alike where first_key != bucket_key) as twins
-        using (release, bucket_key)
+    from {{ ref('int_released_views') }}
+    left join twins using (release, bucket_key)
     where outcome = 'published'
     group by all
 

@@ -1,5 +1,5 @@
 -- One row for each request, with where it came from. No query, and no path of another site, gets
--- further than this: where the log does not say which host is the site's own, a path leaves as a digest.
+-- further than this: where the log does not name the site's own host, a path leaves as a digest.
 {{ config(materialized='ephemeral') }}
 {%- set listed = listed_referers() %}
 
@@ -25,7 +25,8 @@ needs as (
                 then replace(regexp_extract(query, '[?&;]utm_campaign=([^&]*)', 1), '+', ' ')
         end as encoded_campaign,
         case
-            when request_kind != 'pageview' and (resource_kind != 'asset' or status >= 400) then path
+            when request_kind != 'pageview' and (resource_kind != 'asset' or status >= 400)
+                then path
         end as encoded_path
     from requests
 
@@ -53,7 +54,8 @@ compared as (
 
     select
         *,
-        coalesce(site != '' and project != 'site' and {{ is_own_site('site') }}, false) as is_internal
+        coalesce(site != '' and project != 'site' and {{ is_own_site('site') }}, false)
+            as is_internal
     from sites
 
 ),
@@ -75,8 +77,10 @@ cited as (
         not is_internal and site != '' and referer_number is null as is_unlisted,
         case
             when is_stylesheet and status < 400 then null
-            when is_internal and site = project and request_kind != 'pageview' then {{ referer_path('referer') }}
-            when project = 'site' and site != '' and referer_number is null then {{ referer_path('referer') }}
+            when is_internal and site = project and request_kind != 'pageview'
+                then {{ referer_path('referer') }}
+            when project = 'site' and site != '' and referer_number is null
+                then {{ referer_path('referer') }}
         end as encoded_page
     from numbered
 
@@ -100,7 +104,8 @@ select
         when request_kind != 'pageview' or needed_referer is null then null
         when needed_referer in ('-', '') then 'none'
         when is_internal then 'internal'
-        when referer_number is not null then {{ referer_entry('referer_number', listed, 'referer_class') }}
+        when referer_number is not null
+            then {{ referer_entry('referer_number', listed, 'referer_class') }}
         when not coalesce({{ matches('site', '[^.][.][^.]+$') }}, false) then 'unknown'
         when {{ sounds_like_a_search_engine('site') }} then 'external (search engine)'
         else 'external'
@@ -111,6 +116,7 @@ select
     end as referer_name,
     case when is_unlisted then left(site, 253) end as referer_host,
     case when is_internal then {{ without_index_page('cited_page') }} end as referer_path,
-    case when is_unlisted then {{ digest(without_index_page('cited_page')) }} end as referer_page_id,
+    case when is_unlisted then {{ digest(without_index_page('cited_page')) }} end
+        as referer_page_id,
     nullif(left(trim(both ' ' from decoded_campaign), 200), '') as campaign
 from decoded

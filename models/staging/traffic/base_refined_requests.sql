@@ -6,7 +6,9 @@
     'geocoded_data': packed_fields('geography') | reject('eq', 'country_code') | list,
     'user_agent_map': packed_fields('software') | map('replace', 'app_version', 'wmf_app_version') | list,
 } %}
-{%- set flag = {'special': map_item('x_analytics_map', 'special'), 'ns': map_item('x_analytics_map', 'ns')} %}
+{%- set flag = {
+    'special': map_item('x_analytics_map', 'special'), 'ns': map_item('x_analytics_map', 'ns'),
+} %}
 
 with requests as (
 

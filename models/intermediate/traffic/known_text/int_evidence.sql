@@ -13,6 +13,18 @@ with witnesses as (
 
 ),
 
+wanted_spellings as (
+
+    {{ spellings(ref('int_sightings')) }}
+
+),
+
+seen_spellings as (
+
+    {{ spellings('witnesses') }}
+
+),
+
 wanted as (
 
     select distinct
@@ -20,8 +32,8 @@ wanted as (
         project,
         subject_field,
         subject
-    from {{ ref('int_sightings') }} as sightings
-    inner join ({{ spellings(ref('int_sightings')) }}) as spellings using (field, text)
+    from {{ ref('int_sightings') }}
+    inner join wanted_spellings using (field, text)
     where field != 'software'
 
 ),
@@ -38,7 +50,7 @@ by_subject as (
         date_trunc('day', period_start) as day,
         min(period_start) as first_seen
     from witnesses
-    inner join ({{ spellings('witnesses') }}) as spellings using (field, text)
+    inner join seen_spellings using (field, text)
     semi join wanted using (project, subject_field, subject)
     group by all
 

@@ -7,34 +7,53 @@ with sightings as (
 
 ),
 
-software_names as (
+packs as (
 
     select
         period_start,
-        software,
+        text as software
+    from sightings
+    where field = 'software'
+
+),
+
+software_names as (
+
+    select
+        packs.period_start,
+        packs.software,
         fields.field,
         case fields.field
             {%- for name in names %}
                 when '{{ name }}' then {{ unpacked('software', name) }}
             {%- endfor %}
         end as text
-    from (select period_start, text as software from sightings where field = 'software') as packs
-    cross join (values ('{{ names | join("'), ('") }}')) as fields (field)
+    from packs
+    cross join ({{ one_column(names) }}) as fields (field)
+
+),
+
+shown_names as (
+
+    select
+        period_start,
+        software,
+        field,
+        coalesce(shown_as, if({{ is_placeholder('text') }}, text, 'Redacted')) as shown
+    from software_names
+    left join {{ ref('int_verdicts') }} using (period_start, field, text)
 
 ),
 
 software_fields as (
 
     select
-        period_start,
-        software,
         {%- for name in names %}
-            max(case when field = '{{ name }}' then coalesce(
-                shown_as, if({{ is_placeholder('text') }}, text, 'Redacted')
-            ) end) as {{ name }}{{ ',' if not loop.last }}
+            max(case when field = '{{ name }}' then shown end) as {{ name }},
         {%- endfor %}
-    from software_names
-    left join {{ ref('int_verdicts') }} as verdicts using (period_start, field, text)
+        period_start,
+        software
+    from shown_names
     group by period_start, software
 
 ),
@@ -49,8 +68,10 @@ verdicts as (
         '-' as project,
         software as text,
         concat_ws(
-            chr(31)
-            {%- for name in names %}, {{ hidden_with_parents(name) }}{% endfor %}
+            chr(31),
+            {%- for name in names %}
+                {{ hidden_with_parents(name) }}{{ ',' if not loop.last }}
+            {%- endfor %}
         ) as shown_as,
         null as known_by
     from software_fields

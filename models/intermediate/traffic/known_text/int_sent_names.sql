@@ -29,7 +29,7 @@ common_software as (
         software,
         true as is_common
     from sampled
-    anti join {{ ref('int_wrong_ips') }} as wrong_ips using (hour_start, ip)
+    anti join {{ ref('int_wrong_ips') }} using (hour_start, ip)
     group by period_start, software
     having count(distinct {{ network('ip') }}) >= {{ witnesses_kept() }}
 
@@ -82,7 +82,7 @@ software_names as (
             else software
         end as text
     from (select distinct software from senders) as packs
-    cross join (values ('software'), ('{{ packed_fields('software') | join("'), ('") }}')) as fields (field)
+    cross join ({{ one_column(['software'] + packed_fields('software')) }}) as fields (field)
 
 ),
 
@@ -92,8 +92,8 @@ named as (
         senders.*,
         names.field,
         names.text,
-        is_person and names.field != 'software' and not {{ is_short_version('names.field', 'names.text') }}
-            as is_witness
+        is_person and names.field != 'software'
+        and not {{ is_short_version('names.field', 'names.text') }} as is_witness
     from senders
     inner join software_names as names using (software)
     {%- for field in rare_fields %}

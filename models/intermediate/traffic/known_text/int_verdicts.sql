@@ -1,4 +1,5 @@
 -- One row for each text of a period that may show, as itself or as its deepest known folder.
+{%- set page_or_folder = "if(subject_field = 'folder', subject || '/', text)" %}
 {%- set floor = var('min_page_ips') %}
 
 with texts as (
@@ -25,6 +26,12 @@ sitemap_pages as (
 
 ),
 
+sitemap_spellings as (
+
+    {{ spellings('sitemap_pages') }}
+
+),
+
 -- Where a log has no hosts, its project is `site`.
 sitemap as (
 
@@ -34,7 +41,7 @@ sitemap as (
         subject,
         true as is_in_sitemap
     from sitemap_pages
-    inner join ({{ spellings('sitemap_pages') }}) as spellings using (field, text)
+    inner join sitemap_spellings using (field, text)
     cross join (values (true), (false)) as hosts (is_logged)
     union all
     select distinct
@@ -48,11 +55,25 @@ sitemap as (
 
 host_requests as (
 
-    select period_start, text, request_count from {{ ref('int_sightings') }}
+    select
+        period_start,
+        text,
+        request_count
+    from {{ ref('int_sightings') }}
     where field = 'project'
     union all
-    select period_start, text, request_count from {{ source('evidence', 'known_text') }}
+    select
+        period_start,
+        text,
+        request_count
+    from {{ source('evidence', 'known_text') }}
     where field = 'project'
+
+),
+
+periods as (
+
+    select distinct period_start from texts
 
 ),
 
@@ -65,11 +86,14 @@ host_shares as (
         sum(hosts.request_count) * 2
         > sum(sum(hosts.request_count)) over (partition by periods.period_start) as has_majority
     from (
-        select period_start, text, sum(request_count) as request_count
+        select
+            period_start,
+            text,
+            sum(request_count) as request_count
         from host_requests
         group by period_start, text
     ) as hosts
-    inner join (select distinct period_start from texts) as periods
+    inner join periods
         on {{ is_in_window('hosts.period_start', 'periods.period_start', evidence_days()) }}
     group by periods.period_start, hosts.text
 
@@ -82,6 +106,12 @@ common_names as (
         name as text,
         true as is_common
     from {{ ref('common_names') }}
+
+),
+
+text_spellings as (
+
+    {{ spellings('texts') }}
 
 ),
 
@@ -100,7 +130,7 @@ judged as (
             when is_in_sitemap then 'sitemap'
             when
                 field = 'path'
-                and {{ is_listed_page("if(subject_field = 'folder', subject || '/', text)", 'false') }}
+                and {{ is_listed_page(page_or_folder, 'false') }}
                 then 'public_pages'
             when has_majority then 'majority'
             when not {{ needs_kinds_of_software('field') }}
@@ -111,8 +141,8 @@ judged as (
             when engine_count >= 2 and engine_network_count >= 2 then 'crawlers'
         end as known_by
     from texts
-    inner join ({{ spellings('texts') }}) as spellings using (field, text)
-    left join {{ ref('int_evidence') }} as evidence
+    inner join text_spellings using (field, text)
+    left join {{ ref('int_evidence') }}
         using (period_start, project, subject_field, subject)
     left join sitemap using (project, subject_field, subject)
     left join host_shares using (period_start, field, text)

@@ -1,4 +1,4 @@
--- One row for each release, agent type and field: the views and bits that it had, and that stay visible.
+-- One row for each release, agent type and field: its views and bits, before and after.
 {%- set fields = hideable_fields() %}
 
 with buckets as (

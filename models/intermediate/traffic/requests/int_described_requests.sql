@@ -3,7 +3,8 @@ with parsed_agents as (
 
     select
         *,
-        {{ json_fields('software_json', dict.fromkeys(packed_fields('software'), 'string')) }} as parsed
+        {{ json_fields('software_json', dict.fromkeys(packed_fields('software'), 'string')) }}
+            as parsed
     from {{ ref('int_user_agents') }}
 
 ),
@@ -72,12 +73,12 @@ select
             and not {{ matches('requests.referer_host', '^[0-9.]+$|:') }}
             then requests.referer_host
     end as referer_host,
-    case when requests.request_kind != 'pageview' then coalesce(requests.referer_path, own.referer_path) end
+    if(requests.request_kind = 'pageview', null, coalesce(requests.referer_path, own.referer_path))
         as referer_path
 from {{ ref('int_logged_requests') }} as requests
 left join agents using (user_agent)
 left join places
-    on {{ 'requests.ip' if var('geoip_database', none) else 'requests.cdn_country_code' }} = places.located
+    on requests.{{ 'ip' if var('geoip_database', none) else 'cdn_country_code' }} = places.located
 left join {{ ref('int_own_referers') }} as own
     on
         requests.period_start = own.period_start

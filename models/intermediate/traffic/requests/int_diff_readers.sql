@@ -1,5 +1,5 @@
 -- One row for each period and client of a wiki that crawls diffs. Such a crawler spreads one page's
--- diffs over many IPs, each of which comes for one diff and never sees the history that links to it.
+-- diffs over many IPs, each of which comes for one diff and never sees the page's history.
 {{ config(materialized='ephemeral') }}
 
 with lone_diffs as (

@@ -1,10 +1,11 @@
 -- One row for each readable request of a log. Served assets, which are most requests, become one
 -- row for each client, hour and status.
 {{ config(materialized='ephemeral') }}
-{%- set shared = 'period_start, hour_start, batch, request_kind, ip, user_agent, project, resource_kind, is_get, status' %}
-{%- set details = page_request_columns() | reject('in', shared.split(', ') + ['requested_at']) | list
-    + ['path', 'referer_class', 'referer_host', 'referer_path', 'referer_page_id', 'revision_view',
-    'cdn_country_code'] %}
+{%- set shared = 'period_start, hour_start, batch, request_kind, ip, user_agent, project, '
+    ~ 'resource_kind, is_get, status' %}
+{%- set details = page_request_columns() | reject('in', shared.split(', ') + ['requested_at'])
+    | list + ['path', 'referer_class', 'referer_host', 'referer_path', 'referer_page_id',
+    'revision_view', 'cdn_country_code'] %}
 
 select
     {{ shared }},

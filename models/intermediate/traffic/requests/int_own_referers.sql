@@ -21,7 +21,9 @@ citations as (
         referer_page_id,
         ip
     from {{ ref('stg_webrequests') }}
-    where not is_refined and project = 'site' and referer_host is not null and request_kind != 'malformed'
+    where
+        not is_refined and project = 'site'
+        and referer_host is not null and request_kind != 'malformed'
 
 ),
 
@@ -40,7 +42,9 @@ pages as (
         titles.page_title as referer_path
     from titles
     inner join periods
-        on titles.period_start between periods.period_start - interval 24 hours and periods.period_start
+        on
+            titles.period_start >= periods.period_start - interval 24 hours
+            and titles.period_start <= periods.period_start
     group by periods.period_start, titles.page_title
 
 ),
@@ -68,7 +72,8 @@ votes as (
         referer_host,
         sum(sum(vote)) over (
             partition by referer_host
-            order by {{ hours_since_1970('period_start') }} range between 24 preceding and current row
+            order by {{ hours_since_1970('period_start') }}
+            range between 24 preceding and current row
         ) as majority
     from voters
     group by period_start, referer_host

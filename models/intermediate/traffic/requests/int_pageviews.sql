@@ -23,12 +23,7 @@ with pageviews as (
         requests.referer_class,
         requests.referer_host
     from {{ ref('int_page_requests') }} as requests
-    {%- for field in fields %}
-        left join {{ known_text(field) }} as known_{{ field }}
-            on
-                requests.period_start = known_{{ field }}.period_start
-                and requests.{{ field }} = known_{{ field }}.text
-    {%- endfor %}
+    {{ join_known_text('requests', fields) }}
     where requests.request_kind = 'pageview'
 
 ),

@@ -19,7 +19,8 @@ bounds as (
         bit_count({{ sketch('network_key') }}) as fewest_networks,
         bit_count({{ sketch('page_key') }}) as fewest_pages,
         least(
-            abs(sum(if((network_key & 1024) = 0, 1, -1))), abs(sum(if((network_key & 2048) = 0, 1, -1)))
+            abs(sum(if((network_key & 1024) = 0, 1, -1))),
+            abs(sum(if((network_key & 2048) = 0, 1, -1)))
         ) as lead_of_larger_half,
         count(*) as view_count
     from views

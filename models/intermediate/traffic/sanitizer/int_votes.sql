@@ -18,6 +18,13 @@ with patterns as (
 
 ),
 
+last_resort as (
+
+    select * from patterns
+    where is_last_resort
+
+),
+
 placed as (
 
     {{ latest_votes(earlier_votes) }}
@@ -26,8 +33,8 @@ placed as (
 
 waiting as (
 
-    select * from {{ ref('int_unsafe_buckets') }} as unsafe
-    anti join {{ earlier_votes }} as earlier using (fingerprint_key)
+    select * from {{ ref('int_unsafe_buckets') }}
+    anti join {{ earlier_votes }} using (fingerprint_key)
 
 ),
 
@@ -110,7 +117,7 @@ members as (
 
 member_views as (
 
-    select * from {{ ref('int_doubtful_views') }} as doubtful_views
+    select * from {{ ref('int_doubtful_views') }}
     inner join members using (fingerprint_key)
 
 ),
@@ -140,9 +147,7 @@ movable as (
         placed.round,
         placed.spare_views,
         (options.cost - placed.cost) * options.view_count as price
-    from (
-        {{ merge_options(ref('int_unsafe_buckets'), '(select * from patterns where is_last_resort)') }}
-    ) as options
+    from ({{ merge_options(ref('int_unsafe_buckets'), 'last_resort') }}) as options
     inner join placed using (fingerprint_key)
     where options.bucket_key != placed.bucket_key
 
