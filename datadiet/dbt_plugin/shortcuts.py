@@ -46,4 +46,4 @@ def install() -> None:
     compilation.inject_ctes_into_sql = inject_ctes
     parsedatetime.Constants = date_constants
     # dbt's own commands lift these limits. sqlfluff does not, and would skip the largest models.
-    grouping.MAX_GROUPING_DEPTH = grouping.MAX_GROUPING_TOKENS = None
+    grouping.MAX_GROUPING_DEPTH = grouping.MAX_GROUPING_TOKENS = None  # type: ignore[assignment]

@@ -61,7 +61,7 @@ macros:
     description: "A text as a UTC timestamp, or NULL."
     arguments:
       - {name: text, description: A SQL expression.}
-      - {name: spelling, description: "`log`, `cookie`, `seconds` or `iso`."}
+      - {name: spelling, description: "`cookie`, `seconds` or `iso`."}
 
   - name: hours_since_1970
     description: The whole hours from 1970 to a timestamp.

@@ -48,9 +48,7 @@
 {%- endmacro %}
 
 {% macro duckdb__parse_time(text, spelling) -%}
-    {%- if spelling == 'log' -%}
-        make_timestamp(epoch_us(try_strptime({{ text }}, '%d/%b/%Y:%H:%M:%S %z')))
-    {%- elif spelling == 'cookie' -%}
+    {%- if spelling == 'cookie' -%}
         try_strptime({{ text }}, '%d-%b-%Y')
     {%- elif spelling == 'seconds' -%}
         try(make_timestamp(cast(floor(try_cast({{ text }} as double)) as bigint) * 1000000))

@@ -44,9 +44,7 @@
 {%- endmacro %}
 
 {% macro spark__parse_time(text, spelling) -%}
-    {%- if spelling == 'log' -%}
-        cast(to_timestamp_ltz({{ text }}, 'd/MMM/yyyy:H:m:s Z') as timestamp)
-    {%- elif spelling == 'cookie' -%}
+    {%- if spelling == 'cookie' -%}
         try_to_timestamp({{ text }}, 'd-MMM-yyyy')
     {%- elif spelling == 'seconds' -%}
         case
