@@ -22,6 +22,7 @@ from datadiet.dbt_plugin.project import PROJECT
 from datadiet.store.catalog import read_table
 from datadiet.store.engine import SCHEMA, BatchFunction
 from datadiet.store.home import ZONES, Home
+from datadiet.store.schemas import MARKS_NOT_NULL
 from datadiet.store.sql import file_list, identifier, literal, read_seed, sql_type
 from python_udfs.errors import DietError
 
@@ -36,7 +37,7 @@ SETTINGS = {
     "block_allocator_memory": "2GB",
     # Row estimates collapse behind filters on Parquet, and DuckDB would then hash the large side
     # of a join. The models join in a good order, with the smaller side on the right.
-    "disabled_optimizers": "build_side_probe_side, join_order",
+    "disabled_optimizers": f"build_side_probe_side, join_order, {MARKS_NOT_NULL}",
 }
 MOST_PIECES_AT_ONCE = 6
 NOT_SHOWN = "Private rows are personal, and `dbt show` copies rows into its log."

@@ -10,7 +10,7 @@ from datadiet.report.scope import Scope
 from datadiet.store import periods
 from datadiet.store.engine import SCHEMA
 from datadiet.store.home import Home
-from datadiet.store.narrowing import RELATION, read_parts
+from datadiet.store.narrowing import RELATION, read_parts, unquoted
 from datadiet.store.tables import Table
 
 Rows = list[dict[str, Any]]
@@ -44,7 +44,8 @@ def compile_analyses(scope: Scope, samples: int) -> dict[str, str]:
     }
     dbt = Dbt({**scope.given, **options}, scope.target)
     selection = ["--select=package:datadiet,resource_type:analysis", "--no-populate-cache"]
-    return {r.node.name: r.node.compiled_code for r in dbt.invoke("compile", *selection)}
+    results = dbt.invoke("compile", *selection)
+    return {result.node.name: unquoted(result.node.compiled_code) for result in results}
 
 
 def held_periods(requests: Table) -> list[str]:

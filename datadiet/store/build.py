@@ -73,6 +73,15 @@ class Build:
         return bool(self.job.writes)
 
     @property
+    def is_void(self) -> bool:
+        """Whether the parent that `meta.rows_from` names has no row for the job."""
+        parent = self.planner.models.get(self.model.meta.get("rows_from", ""))
+        if parent is None:
+            return False
+        parts = self.planner.visible(self.job, self.model, parent)
+        return not self.planner.table(parent.name).files_of(parts)
+
+    @property
     def may_have_more(self) -> bool:
         """Whether to plan again once this has committed."""
         return False

@@ -128,6 +128,9 @@ class Run:
         if model is None or not model.is_stored:
             return model is not None and model.storage == "ephemeral"
         self.ready[name] = self.next_build(model)
+        if (build := self.ready[name]) and build.is_void:
+            self.commit(build)
+            self.ready[name] = None
         return not self.ready[name] and self.has_its_columns(model)
 
     def has_its_columns(self, model: Model) -> bool:

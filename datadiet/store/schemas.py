@@ -17,6 +17,9 @@ from datadiet.store.tables import File, Table
 from python_udfs.errors import DietError
 from python_udfs.functions import FUNCTIONS
 
+# With this optimizer on, DuckDB marks some columns as required, and one table's files would differ.
+MARKS_NOT_NULL = "statistics_propagation"
+
 
 def types_of(schema: pa.Schema) -> dict[str, str]:
     return {field.name: str(field.type).removeprefix("large_") for field in schema}
@@ -61,7 +64,7 @@ def local_database() -> duckdb.DuckDBPyConnection:
         db.create_function(  # type: ignore[call-overload]
             name, function, ["varchar"], "varchar", type="arrow", null_handling="special"
         )
-    return db.execute("set TimeZone = 'UTC'")
+    return db.execute(f"set TimeZone = 'UTC'; set disabled_optimizers = '{MARKS_NOT_NULL}'")
 
 
 def conform(table: Table, model: Model, schema: pa.Schema, is_migrating: bool = False) -> None:

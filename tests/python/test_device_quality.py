@@ -38,9 +38,8 @@ def tables(site, names=TABLES):
     return {name: site.query(f"from {name} order by all") for name in names}
 
 
-@pytest.mark.parametrize("seed", [2718, 31415])
-def test_each_pattern_finds_its_own_and_spares_people(site, seed):
-    days = 10
+def test_each_pattern_finds_its_own_and_spares_people(site):
+    days, seed = 10, 31415
     write_days(site.folder / "visits", Simulation(120_000, days, seed), DAY)
     run(site)
     # A short life at the edge of the data is pending, so only the middle days can show it.

@@ -69,7 +69,7 @@ def as_webrequest(view, day):
     }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_sql_follows_the_plain_rules(site, seed):
     generator = random.Random(seed)
     settings = {

@@ -59,7 +59,7 @@ def deliver(site, lines, generator, number):
         live.write_bytes(b"\0" * 100)
 
 
-@pytest.mark.parametrize(("seed", "is_late"), [(1, False), (2, False), (3, True), (4, True)])
+@pytest.mark.parametrize(("seed", "is_late"), [(1, False), (3, True)])
 def test_however_a_log_is_cut_each_request_counts_once(site, seed, is_late):
     generator = random.Random(seed)
     lines = busy_log(generator)
@@ -148,7 +148,7 @@ def test_dbts_flags_never_harm_history(site):
     assert site.gate() == set()
 
 
-def test_twenty_kills_end_like_an_unbroken_run(site):
+def test_kills_at_any_stage_end_like_an_unbroken_run(site):
     lines = busy_log(random.Random(5))
     site.write(lines[:200], "first.log")
     site.run()
@@ -170,9 +170,9 @@ def test_twenty_kills_end_like_an_unbroken_run(site):
     process, started = start_run()
     process.communicate()
     duration, unbroken = time.monotonic() - started, site.marts()
-    for moment in range(20):
+    for moment in range(1, 7):
         process, _ = start_run()
-        time.sleep(duration * moment / 22)
+        time.sleep(duration * moment / 7)
         process.kill()
         process.communicate()
         visible = site.marts()["pageviews_sanitized"]

@@ -49,6 +49,7 @@ models:
       from these rows.
     config:
       meta:
+        rows_from: int_device_requests
         storage: release
         period: day
         marts: [unique_devices_daily]
@@ -98,6 +99,7 @@ models:
       The commit point of a month, counted from all its requests. It is not the sum of its days.
     config:
       meta:
+        rows_from: int_device_requests
         storage: release
         period: month
         marts: [unique_devices_monthly]
@@ -112,7 +114,11 @@ models:
   - name: int_daily_family_devices
     description: One row for each device of a project family on a day. It commits with `int_daily_devices`.
     config:
-      meta: {storage: release, period: day, marts: [unique_devices_by_family_daily]}
+      meta:
+        rows_from: int_device_requests
+        storage: release
+        period: day
+        marts: [unique_devices_by_family_daily]
     data_tests:
       - devices_meet_floors:
           name: daily_family_devices_meet_floors
@@ -140,7 +146,11 @@ models:
   - name: int_monthly_family_devices
     description: One row for each device of a project family in a month. It commits with `int_monthly_devices`.
     config:
-      meta: {storage: release, period: month, marts: [unique_devices_by_family_monthly]}
+      meta:
+        rows_from: int_device_requests
+        storage: release
+        period: month
+        marts: [unique_devices_by_family_monthly]
     data_tests:
       - devices_meet_floors: {name: monthly_family_devices_meet_floors, arguments: *by_family}
       - sites_are_known:

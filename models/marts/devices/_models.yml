@@ -9,6 +9,7 @@ models:
       meta:
         zone: public
         additive: true
+        rows_from: int_daily_devices
         outdated:
           where: uniques_underestimate % 5 != 0 or uniques_offset % 5 != 0
           says: >-
@@ -68,6 +69,7 @@ models:
       meta:
         zone: public
         additive: true
+        rows_from: int_monthly_devices
         outdated:
           where: uniques_underestimate % 5 != 0 or uniques_offset % 5 != 0
           says: >-
@@ -93,6 +95,7 @@ models:
       meta:
         zone: retained
         additive: true
+        rows_from: int_daily_family_devices
         outdated:
           where: uniques_estimate < 25 and country_code != 'Redacted'
           says: >-
@@ -128,6 +131,7 @@ models:
       meta:
         zone: retained
         additive: true
+        rows_from: int_monthly_family_devices
         outdated:
           where: uniques_estimate < 25 and country_code != 'Redacted'
           says: >-
