@@ -129,6 +129,7 @@ class Run:
             return model is not None and model.storage == "ephemeral"
         self.ready[name] = self.next_build(model)
         if (build := self.ready[name]) and build.is_void:
+            build.check_contract()
             self.commit(build)
             self.ready[name] = None
         return not self.ready[name] and self.has_its_columns(model)

@@ -3,7 +3,6 @@ from datetime import timedelta
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-import pytest
 from support import DAY, find
 
 from datadiet.dbt_plugin.project import PROJECT

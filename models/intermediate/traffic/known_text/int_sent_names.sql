@@ -7,6 +7,7 @@
     'referer_name': 'referer_host',
     'campaign': 'campaign',
 } %}
+{%- set sender = 'period_start, ip, software, has_user_agent, is_person, search_engine' %}
 
 -- Nearly all views have software that many networks have. For that software one client in 64 gives
 -- enough witnesses, which spares telling millions of clients apart.
@@ -89,7 +90,7 @@ software_names as (
 named as (
 
     select
-        senders.*,
+        {{ sender }},
         names.field,
         names.text,
         is_person and names.field != 'software'
@@ -99,7 +100,7 @@ named as (
     {%- for field in rare_fields %}
         union all
         select
-            *,
+            {{ sender }},
             '{{ field }}' as field,
             {{ field }} as text,
             {{ 'true' if field == 'campaign' else 'is_person' }} as is_witness
