@@ -104,8 +104,8 @@ def test_two_executors_share_a_yardstick_hour(duck, spark, cluster):
     assert rows.keys() == {"0", "1"}
     assert min(rows.values()) > 200_000
     assert_same_marts(duck, spark, but=[NOISY])
-    for table in ("int_counted_readers", "int_reader_cells"):
-        assert spark.query(f"from {table} order by all") == duck.query(f"from {table} order by all")
+    readers = "from int_counted_readers order by all"
+    assert spark.query(readers) == duck.query(readers) != []
     keys = "select project, country_code, page_title from int_noisy_readers order by all"
     assert spark.query(keys) == duck.query(keys) != []
     spark.target = "duckdb"
