@@ -9,7 +9,7 @@ from benchmarks import sanitizer
 from benchmarks.harness import BIN, Result, fresh, timed
 from benchmarks.yardstick import reference
 
-VIEWS = 21_000_000
+VIEWS = sanitizer.SMALL
 SETTINGS = ("--vars", "{site: wikimedia, webrequest_format: wikimedia_parquet}")
 
 
