@@ -38,8 +38,8 @@ bounded as (
 cells as (
     select *, abs(reader_count - coalesce(truth, 0)) / truth as miss
     from read_parquet($home || '/private/int_noisy_readers/**/*.parquet') as noisy
-    left join read_parquet($home || '/public/readers_by_country_and_page_daily/**/*.parquet') as shown
-        using (project, country_code, page_title)
+    left join read_parquet($home || '/public/readers_by_country_and_page_daily/**/*.parquet')
+        as shown using (project, country_code, page_title)
     left join bounded using (project, country_code, page_title)
     left join truth using (project, country_code, page_title)
 )
