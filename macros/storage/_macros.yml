@@ -57,6 +57,11 @@ macros:
       - {name: build, description: The load in progress.}
       - {name: rows, description: A relation.}
 
+  - name: counts_of
+    description: A query's rows, each as a mapping.
+    arguments:
+      - {name: query, description: A query for a few rows of counts.}
+
   - name: twin_counts
     description: "For each file, how many of its new pageviews are other lines in an earlier file, or stored."
     arguments:

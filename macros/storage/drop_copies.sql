@@ -36,11 +36,7 @@
         from {{ rows }}
         group by all
     {% endset %}
-    {% set counts = [] %}
-    {% for row in run_query(survey) %}
-        {% do counts.append(row.dict()) %}
-    {% endfor %}
-    {% do return(counts) %}
+    {% do return(counts_of(survey)) %}
 {% endmacro %}
 
 
@@ -73,11 +69,7 @@
             and coalesce(others.host = new_views.host, true)
         group by all
     {% endset %}
-    {% set counts = [] %}
-    {% for row in run_query(query) %}
-        {% do counts.append(row.dict()) %}
-    {% endfor %}
-    {% do return(counts) %}
+    {% do return(counts_of(query)) %}
 {% endmacro %}
 
 
@@ -128,4 +120,13 @@
         ) as numbered
         where occurrence <= lacking
     )
+{% endmacro %}
+
+
+{% macro counts_of(query) %}
+    {% set counts = [] %}
+    {% for row in run_query(query) %}
+        {% do counts.append(row.dict()) %}
+    {% endfor %}
+    {% do return(counts) %}
 {% endmacro %}
